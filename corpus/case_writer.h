@@ -1,0 +1,52 @@
+#pragma once
+
+#include "compiler/script/dialect.h"
+#include "corpus/case.h"
+
+#include <string>
+
+namespace tirade::corpus {
+
+/// What one buffer must hold after one run.
+struct Expectation {
+  size_t run = 0;
+  size_t parameter = 0;
+  ir::Tensor value;
+  /// For each element, how far off it may be; infinite where it is not compared. Empty for exact.
+  std::vector<double> tolerance = {};
+};
+
+/// What the PEP 723 block records of one compiler's failure.
+struct KnownFailure {
+  std::string compiler; ///< `tvm` or `builtin`.
+  std::string verdict;
+  std::string signature;
+  std::vector<std::string> seen;
+};
+
+struct ScriptOptions {
+  script::Dialect dialect = script::kNewestDialect;
+  std::vector<Expectation> expectations = {};
+  /// False for a program that must not run natively: the script ends after the build, and a
+  /// diagnostic from TVM's parser counts as success.
+  bool runs = true;
+  /// Puts each argument between junk-filled margins, and asserts that they stay as they were.
+  bool checks_margins = false;
+  /// Fails the script after this many seconds, for a hang; 0 for never.
+  int deadline_seconds = 0;
+  /// If set, the script runs `tirade check` on itself with this target instead of importing TVM.
+  std::string tirade_target = {};
+  /// The PEP 723 block is written if either of these has entries.
+  std::vector<std::string> dependencies = {};
+  std::vector<KnownFailure> known = {};
+  std::string comment = {};
+};
+
+/// The script that a TVM user would write for this case; `read_cases` gives the case back.
+std::string write_case(const Case& test_case, const ScriptOptions& options = {});
+
+/// Only the function, the schedule and the passes, with their imports: a script that leaves the
+/// `IRModule` to build in the variable `mod`.
+std::string write_module(const Case& test_case, script::Dialect dialect);
+
+} // namespace tirade::corpus
