@@ -57,10 +57,16 @@ public:
   };
 
   /// An expression that is defined, and equal, wherever the given one is defined.
+  /// It never regroups in a way that could overflow where the original does not.
   ir::Node simplify(const ir::Node& expression);
+  /// Whether the condition is true, in all lanes, wherever it is defined. Compare `a < b` rather
+  /// than `a - b < 0`: an unsigned difference is taken not to be negative.
   bool can_prove(const ir::Node& condition);
   bool can_prove_equal(const ir::Node& a, const ir::Node& b);
+  /// `a - b`, if that is a constant.
+  std::optional<int64_t> constant_difference(const ir::Node& a, const ir::Node& b);
 
+  /// These hold over all lanes.
   Bounds bounds(const ir::Node& expression);
   ModularSet modular_set(const ir::Node& expression);
   /// Bounds on the expression, over all lanes, as the `relaxed` variables take every value that
@@ -71,5 +77,8 @@ private:
   struct State;
   std::unique_ptr<State> state_;
 };
+
+/// Simplifies with nothing known about the variables.
+ir::Node simplify(const ir::Node& expression);
 
 } // namespace tirade::arith
