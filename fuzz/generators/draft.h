@@ -19,15 +19,19 @@ struct Draft {
   /// The function's parameters and their values.
   ir::Nodes params = {};
   ir::Arguments arguments = {};
-  /// The input buffers among them, which are readable everywhere.
-  std::vector<Readable> inputs = {};
   /// Expressions add inputs of their own, shaped to fit their indices, until there are this many.
   size_t max_inputs = 0;
+  /// How many loads are being made, each within the indices of the last.
+  int nested_loads = 0;
 
-  /// Variables, and `BufferRef`s of readable buffers, that nothing has used yet. Expressions take
+  /// Expressions, and `BufferRef`s of readable buffers, that nothing has used yet. Expressions take
   /// these first, and strike them off.
   ir::Nodes unused = {};
+  /// The factors, divisors and extents so far. Rewrite rules apply where constants are related.
+  std::vector<int64_t> factors = {};
+
   ir::NameSupply names = {};
+  size_t buffer_count = 0, loop_count = 0, value_count = 0;
 };
 
 /// The next free name among those that people use: `A`, `B`, ...; `i`, `j`, ...; `x`, `y`, ...

@@ -28,6 +28,9 @@ ir::Node random_load(Draft& draft, const Readable& source, int size, int lanes =
 /// The value in another element type, first brought into that type's range if need be.
 ir::Node convert(Draft& draft, const ir::Node& value, ir::Type element);
 
+/// The value, combined with each of `draft.unused` but the first `keep`, which are struck off.
+ir::Node use_up(Draft& draft, const ir::Node& value, size_t keep = 0);
+
 /// `a op b` in either spelling, or, if that could be undefined, another operator on the same two.
 ir::Node combine(Draft& draft, ir::Op op, const ir::Node& a, const ir::Node& b);
 

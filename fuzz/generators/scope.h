@@ -3,6 +3,8 @@
 #include "compiler/ir/views.h"
 #include "fuzz/generators/value_range.h"
 
+#include <unordered_map>
+
 namespace tirade::fuzz {
 
 /// An expression that may be used here, and its values: a variable, something that a guard has
@@ -24,6 +26,11 @@ struct Readable {
 struct Scope {
   std::vector<Term> terms;
   std::vector<Readable> buffers;
+  /// The input buffers, which outlive every nested scope.
+  std::vector<Readable> inputs;
+  /// By hash, the ranges of expressions that have a scope inside, which is gone once they are
+  /// built.
+  std::unordered_map<uint64_t, ValueRange> remembered;
 };
 
 /// Drops, when it ends, the terms and buffers that were added since it began.

@@ -21,7 +21,7 @@ enum class Feature : uint8_t {
   // Statements.
   OffsetLoops, DependentLoops, SteppedLoops, Unrolling, Vectorizing, Parallelism, WhileLoops,
   Branches, Bindings, Temporaries, Accumulation, Blocks, Views, Hints, LargeExtents,
-  // What keeps a case from sharing a function with others.
+  // What is known only at run time.
   ScalarParameters, SymbolicExtents, Assertions,
 };
 // clang-format on
