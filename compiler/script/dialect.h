@@ -13,6 +13,28 @@ inline constexpr Dialect kDialects[] = {Dialect::Tvm19, Dialect::Tvm25, Dialect:
                                         Dialect::Tvm27};
 inline constexpr Dialect kNewestDialect = Dialect::Tvm27;
 
+/// What differs between the releases.
+struct Spelling {
+  std::string_view release;
+  /// The package of the loop-level IR, and that of blocks and schedules. They also prefix the names
+  /// of attributes, passes and options.
+  std::string_view package, schedule_package;
+  std::string_view decorator;
+  /// Calls in `T`.
+  std::string_view block, block_attr, block_allocation, allocation;
+  /// Whether a binding is `x: T.let[T.int32] = e`, rather than `x: T.int32 = e`.
+  bool has_let;
+  bool has_loop_steps;
+  /// Whether `T.bfloat16` and `T.fma` exist.
+  bool has_new_functions;
+  /// Whether bit operators and literals past int64 are nodes, not intrinsics.
+  bool has_bit_nodes;
+  /// Functions in `tvm`: to compile a module, to copy an array, and to wrap one.
+  std::string_view compile, tensor, from_dlpack;
+};
+
+const Spelling& spelling(Dialect dialect);
+
 /// Such as "0.27".
 std::string_view release_name(Dialect dialect);
 

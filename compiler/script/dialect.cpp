@@ -1,0 +1,75 @@
+#include "compiler/script/dialect.h"
+
+#include <charconv>
+#include <utility>
+
+namespace tirade::script {
+namespace {
+
+constexpr Spelling kOldest{.release = "0.19",
+                           .package = "tir",
+                           .schedule_package = "tir",
+                           .decorator = "@T.prim_func",
+                           .block = "block",
+                           .block_attr = "block_attr",
+                           .block_allocation = "alloc_buffer",
+                           .allocation = "decl_buffer",
+                           .has_let = false,
+                           .has_loop_steps = false,
+                           .has_new_functions = false,
+                           .has_bit_nodes = false,
+                           .compile = "build",
+                           .tensor = "nd.array",
+                           .from_dlpack = "nd.from_dlpack"};
+
+constexpr Spelling modern(std::string_view release, bool has_bit_nodes) {
+  return {.release = release,
+          .package = "tirx",
+          .schedule_package = "s_tir",
+          .decorator = "@T.prim_func(s_tir=True)",
+          .block = "sblock",
+          .block_attr = "sblock_attr",
+          .block_allocation = "sblock_alloc_buffer",
+          .allocation = "alloc_buffer",
+          .has_let = true,
+          .has_loop_steps = true,
+          .has_new_functions = true,
+          .has_bit_nodes = has_bit_nodes,
+          .compile = "compile",
+          .tensor = "runtime.tensor",
+          .from_dlpack = "runtime.from_dlpack"};
+}
+
+constexpr Spelling kSpellings[] = {kOldest, modern("0.25", false), modern("0.26", false),
+                                   modern("0.27", true)};
+
+std::optional<std::pair<unsigned, unsigned>> major_and_minor(std::string_view version) {
+  std::pair<unsigned, unsigned> parts;
+  const char* end = version.data() + version.size();
+  const auto major = std::from_chars(version.data(), end, parts.first);
+  if (major.ec != std::errc() || major.ptr == end || *major.ptr != '.') {
+    return std::nullopt;
+  }
+  const auto minor = std::from_chars(major.ptr + 1, end, parts.second);
+  return minor.ec == std::errc() ? std::optional(parts) : std::nullopt;
+}
+
+} // namespace
+
+const Spelling& spelling(Dialect dialect) { return kSpellings[static_cast<size_t>(dialect)]; }
+
+std::string_view release_name(Dialect dialect) { return spelling(dialect).release; }
+
+std::optional<Dialect> dialect_for(std::string_view version) {
+  const auto wanted = major_and_minor(version);
+  if (!wanted) {
+    return std::nullopt;
+  }
+  Dialect best = kDialects[0];
+  for (const Dialect dialect : kDialects) {
+    best = major_and_minor(release_name(dialect)) <= wanted ? dialect : best;
+  }
+  return best;
+}
+
+} // namespace tirade::script

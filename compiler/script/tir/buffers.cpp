@@ -1,0 +1,415 @@
+#include "compiler/script/python/lexer.h"
+#include "compiler/script/tir/builder.h"
+#include "compiler/script/tir/expressions.h"
+
+#include <algorithm>
+#include <fmt/core.h>
+
+namespace tirade::script {
+namespace {
+
+using ir::Node;
+using ir::Op;
+
+ir::Range slice_bounds(const Site& site, const Slice& slice, const ir::Buffer& buffer,
+                       size_t axis) {
+  if (is_none(slice.stop) && axis >= buffer.shape.size()) {
+    site.fail("there are more indices than dimensions");
+  }
+  Node start = is_none(slice.start) ? ir::int32(0) : to_expression(site, slice.start);
+  Node stop = is_none(slice.stop) ? buffer.shape[axis] : to_expression(site, slice.stop);
+  match_types(start, stop);
+  return {start, stop};
+}
+
+/// The indices of a load or store, in which a slice is a ramp.
+ir::Nodes access_indices(const Site& site, const ir::Buffer& buffer, const Values& indices) {
+  ir::Nodes nodes;
+  for (const Value& index : indices) {
+    const Slice* slice = as<Slice>(index);
+    if (!slice) {
+      nodes.push_back(to_expression(site, index));
+      continue;
+    }
+    const auto [start, stop] = slice_bounds(site, *slice, buffer, nodes.size());
+    const Node step = to_typed(site, start.type(), is_none(slice->step) ? Integer{1} : slice->step);
+    const std::optional<Integer> span = constant_distance(start, stop);
+    const Integer stride = constant_distance(ir::int32(0), step).value_or(0);
+    if (!span || stride == 0) {
+      site.fail("a slice that is loaded or stored needs a constant length and step");
+    }
+    // TVM prints a ramp as `base : base + lanes * stride : stride`, whatever the stride's sign.
+    const Integer lanes = (*span + stride - (stride > 0 ? 1 : -1)) / stride;
+    const auto bounded = static_cast<int64_t>(std::clamp<Integer>(lanes, 0, ir::kMaxLanes + 1));
+    nodes.push_back(lanes == 1 ? start : make_node(site, Op::Ramp, {start, step}, bounded));
+  }
+  return nodes;
+}
+
+/// `A[i, 0:4]`: a region, or a vector load, depending on where it is used.
+class Sliced : public Object {
+public:
+  Sliced(const ir::Buffer& buffer, Values indices, ir::Span span)
+      : buffer_(buffer), indices_(std::move(indices)), span_(span) {}
+  std::string describe() const override { return "a slice of " + buffer_.name().string(); }
+
+  Node expression(const Site& site) override {
+    return ir::Access{
+        buffer_.ref, access_indices({site.interpreter, span_}, buffer_, indices_), {}, span_}
+        .node();
+  }
+
+  Node region(const Site& site) const {
+    ir::Nodes ranges;
+    for (const Value& index : indices_) {
+      const Slice* slice = as<Slice>(index);
+      ranges.push_back(slice ? slice_bounds(site, *slice, buffer_, ranges.size()).node()
+                             : to_expression(site, index));
+    }
+    return ir::Region{buffer_.ref, ranges, span_}.node();
+  }
+
+private:
+  const ir::Buffer& buffer_;
+  Values indices_;
+  ir::Span span_;
+};
+
+/// An extent or stride. In quotes it may bring in new variables.
+Node symbolic(const Call& call, const Value& value, ir::Type type) {
+  if (!std::holds_alternative<ir::Name>(value)) {
+    return to_expression(call, value);
+  }
+  Builder& builder = Builder::current(call);
+  Lexer lexer(text_of(value), call.span.line);
+  for (Token previous, token; (token = lexer.next()).kind != TokenKind::End; previous = token) {
+    const ir::Name name = token.text;
+    if (token.kind == TokenKind::Word && previous.text != "." && token.text != "T" &&
+        !builder.signature->find(name)) {
+      builder.symbols[name] = ir::variable(builder.claim(name, true), type);
+      builder.signature->names[name] = builder.symbols[name];
+    }
+  }
+  return to_expression(call,
+                       call.interpreter.evaluate(text_of(value), *builder.signature, call.span));
+}
+
+ir::Nodes symbolic_list(const Call& call, const Value& value, ir::Type type = ir::kInt32) {
+  ir::Nodes nodes;
+  for (const Value& item : call.one_or_many(value)) {
+    nodes.push_back(symbolic(call, item, type));
+  }
+  return nodes;
+}
+
+void add_storage_attrs(const Call& call, size_t scope_position, ir::Buffer& buffer) {
+  const Value* scope = call.find(scope_position, "scope");
+  if (scope && !call.text(*scope).empty() && text_of(*scope) != "global") {
+    buffer.attrs.push_back(ir::attr("scope", to_expression(call, *scope)));
+  }
+  for (const char* key : {"align", "offset_factor"}) {
+    const Value* value = call.find(Call::kByKeyword, key);
+    if (value && call.integer(*value) > 0) {
+      buffer.attrs.push_back(ir::attr(key, to_expression(call, *value)));
+    }
+  }
+}
+
+/// The arguments that all buffer constructors share, from the shape at position `first` on. The
+/// buffer's name is left empty.
+ir::Buffer buffer_arguments(const Call& call, size_t first = 0) {
+  call.allow_keywords("param shape dtype data strides elem_offset byte_offset scope align "
+                      "offset_factor annotations layout buffer_type axis_separators");
+  for (const char* key : {"layout", "buffer_type", "axis_separators"}) {
+    const Value* value = call.find(Call::kByKeyword, key);
+    if (value && text_of(*value) != "default" && call.truth(*value)) {
+      call.decline(fmt::format("a buffer's {}", key));
+    }
+  }
+  const Value* dtype = call.find(first + 1, "dtype");
+  ir::Buffer buffer{.ref = ir::buffer_ref({}, dtype ? to_type(call, *dtype) : ir::kFloat32),
+                    .shape = symbolic_list(call, call.get(first, "shape")),
+                    .span = call.span};
+  if (const Value* strides = call.find(first + 3, "strides")) {
+    buffer.strides =
+        symbolic_list(call, *strides, buffer.shape.empty() ? ir::kInt32 : buffer.shape[0].type());
+  }
+  if (const Value* offset = call.find(first + 4, "elem_offset")) {
+    buffer.offset = to_expression(call, *offset);
+  } else if (const Value* bytes = call.find(Call::kByKeyword, "byte_offset")) {
+    const Value size = Integer{std::max<int64_t>(buffer.element_type().bytes(), 1)};
+    buffer.offset = to_expression(call, operate(call, "//", *bytes, &size));
+  }
+  add_storage_attrs(call, Call::kByKeyword, buffer);
+  return buffer;
+}
+
+/// A definition that names the buffer and then lets `place` put it into the function.
+Value define_buffer(const Site& site, const ir::Buffer& unnamed, bool for_block,
+                    std::function<void(Builder&, BufferValue&)> place) {
+  return site.make<Definition>([=, place = std::move(place)](ir::Name name) -> Value {
+    Builder& builder = Builder::current(site);
+    BufferValue* value = site.make<BufferValue>(unnamed);
+    value->buffer.ref = unnamed.ref.with_payload(builder.claim(name, for_block));
+    place(builder, *value);
+    return value;
+  });
+}
+
+void emit_allocation(Builder& builder, BufferValue& value) {
+  builder.emit(ir::allocate(value.buffer));
+}
+
+Value view_of_data(const Call& call, const Value& data) {
+  const BufferValue* source = as<BufferValue>(data);
+  if (!source) {
+    call.decline("a buffer over a raw pointer");
+  }
+  return define_buffer(call, buffer_arguments(call), false,
+                       [source, span = call.span](Builder& builder, BufferValue& value) {
+                         builder.emit(
+                             ir::View{source->buffer.ref, value.buffer.node(), span}.node());
+                       });
+}
+
+/// Without `data`, the type of a parameter; the signature takes it from there.
+Value call_buffer(const Call& call) {
+  const Value* data = call.find(2, "data");
+  return data ? view_of_data(call, *data)
+              : define_buffer(call, buffer_arguments(call), false, [](Builder&, BufferValue&) {});
+}
+
+/// `T.Buffer[(4, 4), "int32"]` or `T.Buffer[4, 4]`.
+Value call_buffer_brackets(const Call& call) {
+  const bool has_type = call.positional.size() == 2 && !text_of(call.positional[1]).empty();
+  Call plain = call;
+  if (!has_type && call.positional.size() != 1) {
+    plain.positional = {call.tuple(call.positional)};
+  }
+  return call_buffer(plain);
+}
+
+Value call_decl_buffer(const Call& call) {
+  const Value* data = call.find(2, "data");
+  return data ? view_of_data(call, *data)
+              : define_buffer(call, buffer_arguments(call), false, emit_allocation);
+}
+
+Value call_block_allocation(const Call& call) {
+  return define_buffer(call, buffer_arguments(call), true,
+                       [](Builder& builder, BufferValue& value) {
+                         if (ir::Block* block = builder.block()) {
+                           block->allocations.push_back(value.buffer.node());
+                           return;
+                         }
+                         ir::Buffer owned = value.buffer;
+                         owned.attrs.push_back(ir::attr("block_owned", ir::boolean(true)));
+                         builder.root_allocations.push_back(ir::allocate(owned));
+                       });
+}
+
+Value call_alloc_buffer(const Call& call) {
+  return Builder::current(call).is_modern ? call_decl_buffer(call) : call_block_allocation(call);
+}
+
+Value call_alloc_local(const Call& call) {
+  Call scoped = call;
+  scoped.keywords.emplace_back("scope", ir::Name(call.last_name().substr(6)));
+  return call_decl_buffer(scoped);
+}
+
+Value call_allocate(const Call& call) {
+  if (const Value* condition = call.find(3, "condition"); condition && !call.truth(*condition)) {
+    call.decline("a conditional allocation");
+  }
+  ir::Buffer buffer{.ref = ir::buffer_ref({}, to_type(call, call.get(1, "dtype"))),
+                    .shape = to_expressions(call, call.items(call.get(0, "extents"))),
+                    .span = call.span};
+  add_storage_attrs(call, 2, buffer);
+  return define_buffer(call, buffer, false, [](Builder& builder, BufferValue& value) {
+    value.role = BufferValue::Role::Storage;
+    emit_allocation(builder, value);
+  });
+}
+
+Value call_scalar(const Call& call) {
+  const Value* dtype = call.find(0, "dtype");
+  const ir::Type type = dtype ? to_type(call, *dtype) : ir::kFloat32;
+  const ir::Name scope = call.last_name() == "local_scalar" ? "local" : "";
+  return call.make<Definition>([site = Site(call), type, scope](ir::Name name) -> Value {
+    return allocate_scalar(site, name, type, scope);
+  });
+}
+
+Value match_parameter(const Call& call, const Node& handle) {
+  Builder& builder = Builder::current(call);
+  ir::Nodes& params = builder.function.params;
+  call.interpreter.spend(params.size() / 16, call.span);
+  const auto position = std::ranges::find(params, handle) - params.begin();
+  if (position == std::ssize(params) || handle.type() != ir::kHandle) {
+    call.fail("only a parameter of type T.handle can be matched, and only once");
+  }
+  builder.release(handle.name());
+  return define_buffer(call, buffer_arguments(call, 1), true,
+                       [position](Builder& current, BufferValue& value) {
+                         current.function.params.at(position) = value.buffer.node();
+                       });
+}
+
+Value call_match_buffer(const Call& call) {
+  const Value& source = call.get(0, "param");
+  if (const Node* node = std::get_if<Node>(&source); node && node->is(Op::Var)) {
+    return match_parameter(call, *node);
+  }
+  const Node region = to_region(call, source);
+  Call shaped = call;
+  if (!call.find(1, "shape")) {
+    Values extents;
+    for (const Node& range : ir::Region::of(region).ranges) {
+      extents.emplace_back(ir::Range::of(range).extent());
+    }
+    shaped.keywords.emplace_back("shape", call.tuple(extents));
+    shaped.keywords.emplace_back("dtype",
+                                 ir::Name(to_string(ir::Region::of(region).buffer.type())));
+  }
+  return define_buffer(call, buffer_arguments(shaped, 1), true,
+                       [site = Site(call), region](Builder& builder, BufferValue& value) {
+                         builder.block(site).matches.push_back(
+                             ir::Match{region, value.buffer.node(), site.span}.node());
+                       });
+}
+
+Value call_buffer_store(const Call& call) {
+  call.allow_keywords("buffer value indices");
+  call.object<BufferValue>(call.get(0, "buffer"), "a buffer")
+      .set_item(call, call.get(2, "indices"), call.get(1, "value"));
+  return {};
+}
+
+} // namespace
+
+Value BufferValue::attribute(const Site& site, ir::Name name) {
+  const std::string_view text = name.text();
+  if (role == Role::Scalar && text != "buffer") {
+    return expression_attribute(site, expression(site), name);
+  }
+  if (text == "data" || text == "buffer") {
+    BufferValue* other = site.make<BufferValue>(buffer);
+    other->role = text == "data" ? Role::Storage : Role::Buffer;
+    return other;
+  }
+  if (text == "shape" || text == "strides") {
+    const ir::Nodes& nodes = text == "shape" ? buffer.shape : buffer.strides;
+    return site.tuple({nodes.begin(), nodes.end()});
+  }
+  // With an offset factor and no offset, TVM makes up a variable that the IR has no name for.
+  if (text == "elem_offset" && (buffer.offset || !ir::find_attr(buffer.attrs, "offset_factor"))) {
+    return buffer.offset ? buffer.offset : ir::int32(0);
+  }
+  return text == "dtype" ? ir::Name(to_string(buffer.element_type()))
+                         : Object::attribute(site, name);
+}
+
+Value BufferValue::method(const Call& call) {
+  const std::string_view name = call.callee.text();
+  if (!among(name, "vload vstore") || call.find(2, "predicate")) {
+    return Object::method(call);
+  }
+  const bool loads = name == "vload";
+  const ir::Type type = !loads                  ? to_expression(call, call.get(1, "value")).type()
+                        : call.find(1, "dtype") ? to_type(call, call.get(1, "dtype"))
+                                                : buffer.element_type();
+  Values indices = call.one_or_many(call.get(0, "begin"));
+  if (const int64_t lanes = type.lanes / buffer.element_type().lanes;
+      lanes > 1 && !indices.empty()) {
+    indices.back() = call.interpreter.call(Path{"T.Ramp"},
+                                           {indices.back(), Integer{1}, Integer{lanes}}, call.span);
+  }
+  if (loads) {
+    return item(call, call.tuple(indices));
+  }
+  set_item(call, call.tuple(indices), call.get(1, "value"));
+  return {};
+}
+
+Value BufferValue::item(const Site& site, const Value& index) {
+  Values indices = site.one_or_many(index);
+  if (std::ranges::any_of(indices, as<Slice>)) {
+    return site.make<Sliced>(buffer, std::move(indices), site.span);
+  }
+  return ir::Access{buffer.ref, to_expressions(site, indices), {}, site.span}.node();
+}
+
+void BufferValue::set_item(const Site& site, const Value& index, const Value& value) {
+  ir::Access store{
+      buffer.ref, access_indices(site, buffer, site.one_or_many(index)), {}, site.span};
+  const ir::Type type = store.node().type();
+  store.value = to_expression(site, value);
+  // A store converts its value, but never broadcasts it.
+  if (store.value.type().lanes == type.lanes) {
+    store.value = convert(type, store.value);
+  }
+  Builder::current(site).emit(store.node());
+}
+
+Node BufferValue::expression(const Site& site) {
+  switch (role) {
+  case Role::Buffer: return {};
+  case Role::Storage:
+    return make_node(site, Op::Opaque, {buffer.ref}, ir::Name("data"), ir::kHandle);
+  case Role::Scalar: return ir::Access{buffer.ref, {ir::int32(0)}, {}, site.span}.node();
+  }
+  return {};
+}
+
+Node to_region(const Site& site, const Value& value) {
+  if (const Sliced* sliced = as<Sliced>(value)) {
+    return sliced->region(site);
+  }
+  const Node load = to_expression(site, value);
+  if (!load.is(Op::Load)) {
+    site.mismatch("a region of a buffer", value);
+  }
+  ir::Access access = ir::Access::of(load);
+  for (Node& index : access.indices) {
+    if (index.is(Op::Ramp) && ir::is_constant(index[1], 1)) {
+      index = ir::Range{index[0], index[0] + index.integer()}.node();
+    }
+  }
+  return ir::Region{access.buffer, access.indices, access.span}.node();
+}
+
+BufferValue* allocate_scalar(const Site& site, ir::Name name, ir::Type type, ir::Name scope) {
+  Builder& builder = Builder::current(site);
+  BufferValue* value =
+      site.make<BufferValue>(ir::Buffer{.ref = ir::buffer_ref(builder.claim(name), type),
+                                        .shape = {ir::int32(1)},
+                                        .span = site.span});
+  if (!scope.empty()) {
+    value->buffer.attrs.push_back(ir::attr("scope", ir::string_constant(scope)));
+  }
+  value->role = BufferValue::Role::Scalar;
+  emit_allocation(builder, *value);
+  return value;
+}
+
+void add_buffer_calls(Library& library) {
+  library.callees.insert({
+      {"T.Buffer", call_buffer},
+      {"T.buffer", call_buffer},
+      {"T.buffer_decl", call_buffer},
+      {"T.Buffer[]", call_buffer_brackets},
+      {"T.decl_buffer", call_decl_buffer},
+      {"T.alloc_buffer", call_alloc_buffer},
+      {"T.sblock_alloc_buffer", call_block_allocation},
+      {"T.alloc_local", call_alloc_local},
+      {"T.alloc_shared", call_alloc_local},
+      {"T.allocate", call_allocate},
+      {"T.local_scalar", call_scalar},
+      {"T.alloc_scalar", call_scalar},
+      {"T.match_buffer", call_match_buffer},
+      {"T.buffer_store", call_buffer_store},
+  });
+}
+
+} // namespace tirade::script

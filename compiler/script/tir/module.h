@@ -1,0 +1,47 @@
+#pragma once
+
+#include "compiler/ir/recipe.h"
+#include "compiler/script/python/interpreter.h"
+
+namespace tirade::script {
+
+/// TVMScript: `T.*`, `I.ir_module`, `from_source` and `IRModule`.
+const Library& tir_library();
+
+/// A function of a script, with what has been done to it so far.
+struct Member {
+  /// Its name in the module, which may differ from its own.
+  ir::Name key;
+  /// Null if it was declined; `doubts` then starts with the reason.
+  ir::Node function;
+  ir::Recipe recipe = {};
+  /// Unknown code that may have changed it.
+  std::vector<ir::Unsupported> doubts = {};
+};
+
+/// An `IRModule`, or a `PrimFunc` as a module of one function.
+class Module : public Object {
+public:
+  explicit Module(std::vector<Member> functions) : members(std::move(functions)) {}
+  std::string describe() const override { return "a TVM function or module"; }
+  Value attribute(const Site& site, ir::Name name) override;
+  Value method(const Call& call) override;
+  Value call(const Call& call) override;
+  Value item(const Site& site, const Value& key) override;
+  void set_item(const Site& site, const Value& key, const Value& value) override;
+
+  /// By key, or else by the function's own name; null if there is none.
+  Member* find(ir::Name name);
+  /// A module with these members, in doubt because of that.
+  Module* doubted(const Site& site, const ir::Unsupported& doubt) const;
+
+  std::vector<Member> members;
+};
+
+/// Each function that the interpreter has read, in order, as it was defined.
+std::vector<Member> defined_functions(Interpreter& interpreter);
+
+/// Throws the error for a script that defines no function.
+[[noreturn]] void report_no_function(const Interpreter& interpreter);
+
+} // namespace tirade::script
