@@ -19,7 +19,7 @@ struct Options {
   /// For IR that a pass produced. Compilers may speculate, so overflow and uninitialised reads are
   /// poison, a problem only on reaching an output, an address, a guard or a divisor.
   bool speculative = false;
-  /// Evaluated nodes, before the run is given up.
+  /// Steps, about one for each lane of each operation, before the run is given up.
   int64_t fuel = 2'000'000'000;
   /// Hears each exactly known value of each scalar expression, as a constant. It slows the run.
   std::function<void(const ir::Node& expression, const ir::Node& value)> observer = {};
@@ -52,15 +52,20 @@ struct Outcome {
 struct Execution {
   Status status = Status::Finished;
   std::optional<ir::Problem> problem = {}; ///< For every status but `Finished`.
-  ir::Node culprit = {};                   ///< The node that `problem` is about.
+  ir::Node culprit = {};                   ///< What `problem` is about; for a race, the loop.
   /// The first event whose result the target does not promise, such as a narrow wrap.
   std::optional<ir::Problem> dispute = {};
-  std::vector<Outcome> parameters = {}; ///< If it finished.
+  /// If it reached the end. After an `Unstable` run they hold the natural results, which must not
+  /// be compared.
+  std::vector<Outcome> parameters = {};
   int64_t fuel_used = 0;
 };
 
 /// Runs a verified function. Throws `ir::InputError` if the arguments do not suit its parameters.
 Execution execute(const ir::Node& function, const ir::Arguments& arguments,
                   const Options& options = {});
+
+/// The constant that a scalar expression without free names must give; null if there is none.
+ir::Node evaluate(const ir::Node& expression, Semantics semantics = Semantics::Tvm);
 
 } // namespace tirade::reference
