@@ -1,11 +1,12 @@
 #include "fuzz/generators/recipes.h"
 
 #include "compiler/ir/build.h"
+#include "compiler/passes/pipeline.h"
 
 namespace tirade::fuzz {
 namespace {
 
-/// From blocks down to flat loops; each relies on those before it.
+/// TVM's passes from blocks down to flat loops; each relies on those before it.
 constexpr std::string_view kLoweringOrder[] = {"CanonicalizeLoop",
                                                "LowerInitBlock",
                                                "PlanAndUpdateBufferAllocationLocation",
@@ -28,11 +29,16 @@ constexpr std::string_view kOptionalPasses[] = {"StorageRewrite", "NarrowDataTyp
 
 bool targets_tvm(const Profile& profile) { return profile.semantics == reference::Semantics::Tvm; }
 
-void append_loop_pass(std::vector<ir::Step>& steps, std::string_view name) {
-  if (name == "StorageRewrite") {
-    steps.push_back({"VectorizeLoop"});
+ir::Step pass_step(std::string_view name) {
+  return {name, name == "NarrowDataType" ? ir::Nodes{ir::int32(32)} : ir::Nodes{}};
+}
+
+ir::Name optional_pass(Choices& choices, const Profile& profile) {
+  if (targets_tvm(profile)) {
+    return choices.pick(kOptionalPasses);
   }
-  steps.push_back({name, name == "NarrowDataType" ? ir::Nodes{ir::int32(32)} : ir::Nodes{}});
+  const passes::Pass pass = choices.pick(passes::all_passes());
+  return pass.essential ? kOptionalPasses[0] : pass.name;
 }
 
 ir::Node switched_on(ir::Name key) { return ir::attr(key, ir::boolean(true)); }
@@ -62,16 +68,27 @@ ir::Node unrolling_options(Choices& choices) {
 
 std::vector<ir::Step> random_passes(Choices& choices, const Profile& profile) {
   std::vector<ir::Step> steps;
+  if (!targets_tvm(profile)) {
+    // The built-in compiler takes its passes in any order.
+    for (int64_t count = choices.between(1, 6); count > 0; --count) {
+      steps.push_back(pass_step(choices.pick(passes::all_passes()).name));
+    }
+    return steps;
+  }
   if (!choices.percent(80)) {
     steps.push_back({choices.pick({"StmtSimplify", "StmtSimplify", "RemoveNoOp"})});
     return steps;
   }
-  const size_t first = targets_tvm(profile) && profile.dialect == script::Dialect::Tvm19 ? 1 : 0;
+  const size_t first = profile.dialect == script::Dialect::Tvm19 ? 1 : 0;
   for (const std::string_view name : std::span(kLoweringOrder).subspan(first)) {
     steps.push_back({name});
   }
   for (int64_t count = choices.between(1, 4); count > 0; --count) {
-    append_loop_pass(steps, choices.pick(kLoopPasses));
+    const std::string_view name = choices.pick(kLoopPasses);
+    if (name == "StorageRewrite") {
+      steps.push_back({"VectorizeLoop"});
+    }
+    steps.push_back(pass_step(name));
   }
   return steps;
 }
@@ -86,8 +103,8 @@ void add_random_options(ir::Recipe& recipe, Choices& choices, const Profile& pro
       option = ir::attr("LoopPartition", ir::list({switched_on("partition_const_loop")}));
       break;
     case 2: option = unrolling_options(choices); break;
-    case 3: option = switched_on(choices.pick({"disable_vectorize", "disable_cse_tir"})); break;
-    default: recipe.disabled_passes = {choices.pick(kOptionalPasses)}; continue;
+    case 3: option = switched_on(choices.pick({"disable_vectorize", "disable_cse_tir", "disable_storage_rewrite"})); break;
+    default: recipe.disabled_passes = {optional_pass(choices, profile)}; continue;
     }
     if (!ir::find_attr(recipe.config, option.name())) {
       recipe.config.push_back(option);
