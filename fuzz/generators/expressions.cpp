@@ -11,7 +11,7 @@ using ir::Node;
 using ir::Op;
 
 /// Repeating a larger term would make a case grow out of proportion to its size.
-constexpr uint32_t kMaxRepeatedNodes = 12;
+constexpr uint32_t kMaxRepeatedNodes = 9;
 
 Node value_leaf(Draft& draft, ir::Type type) {
   Choices& choices = draft.choices;
@@ -41,8 +41,8 @@ Node value_leaf(Draft& draft, ir::Type type) {
 }
 
 Node shuffled_vectors(Draft& draft, ir::Type type, int size) {
-  const int count = draft.choices.percent(35) ? 2 : 1;
   const ir::Type part = type.with_lanes(random_lanes(draft));
+  const int count = part.lanes < type.lanes || draft.choices.percent(25) ? 2 : 1;
   ir::Nodes vectors;
   vectors.reserve(count);
   for (int index = 0; index < count; ++index) {

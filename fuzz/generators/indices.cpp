@@ -12,16 +12,18 @@ using ir::Op;
 /// The most elements that one dimension of an input gets, to suit an index.
 constexpr int64_t kMaxFittedExtent = 48;
 
+bool is_index_like(const Term& term) {
+  return term.expression.type().is_integer() && !term.expression.type().is_vector() &&
+         term.range.magnitude() < 1e5;
+}
+
 Node index_leaf(Draft& draft, ir::Type type) {
   Choices& choices = draft.choices;
   if (type.is_vector()) {
     return choices.percent(25) ? ir::broadcast(index_leaf(draft, type.element()), type.lanes)
                                : random_ramp(draft, type, 0);
   }
-  const auto is_index_like = [](const Term& term) {
-    return term.expression.type().is_integer() && !term.expression.type().is_vector() &&
-           term.range.magnitude() < 1e5;
-  };
+
   if (!draft.unused.empty() && draft.unused.back().is(Op::Var) && choices.percent(60) &&
       is_index_like({draft.unused.back(), range_of(draft.scope, draft.unused.back())})) {
     return convert(draft, take_unused(draft), type);
@@ -199,8 +201,10 @@ Node load_from_any_buffer(Draft& draft, ir::Type type, int size) {
 } // namespace
 
 Node random_index(Draft& draft, ir::Type type, int size) {
-  return size <= 0 ? index_leaf(draft, type)
-                   : maybe_repeat(draft, index_operation(draft, type, size));
+  // Arithmetic on literals alone would mostly be folded away by the parser.
+  const bool constant = !type.is_vector() && std::ranges::none_of(draft.scope.terms, is_index_like);
+  return size <= 0 || constant ? index_leaf(draft, type)
+                               : maybe_repeat(draft, index_operation(draft, type, size));
 }
 
 Node random_ramp(Draft& draft, ir::Type type, int size) {

@@ -118,7 +118,8 @@ Node other_loop(const Node& node, Choices& choices) {
     return inner.node();
   }
   const bool is_short = ir::as_integer(loop.extent()).value_or(INT64_MAX) <= 32;
-  loop.kind = static_cast<ir::LoopKind>(choices.weighted({1, 1, is_short ? 2 : 0, is_short ? 2 : 0}));
+  loop.kind =
+      static_cast<ir::LoopKind>(choices.weighted({1, 1, is_short ? 2 : 0, is_short ? 2 : 0}));
   loop.attrs.clear();
   return loop.node();
 }
@@ -137,7 +138,8 @@ Node other_body(const Node& function, const Node& body, Choices& choices) {
   default: {
     ir::Nodes conditions = nodes_where(function, is_number);
     std::erase_if(conditions, [](const Node& node) { return node.type() != ir::kBool; });
-    statement = ir::if_statement(conditions.empty() ? ir::boolean(true) : choices.pick(conditions), statement);
+    statement = ir::if_statement(conditions.empty() ? ir::boolean(true) : choices.pick(conditions),
+                                 statement);
   }
   }
   return ir::seq(statements);
@@ -149,11 +151,17 @@ Node mutated_function(const Node& function, Choices& choices, const Profile& pro
   };
   switch (choices.weighted({4, 4, 5, 2, 2, 2})) {
   case 0: return apply(is_literal, [&](const Node& node) { return other_literal(node, choices); });
-  case 1: return apply(is_uniform_operation, [&](const Node& node) { return other_operator(node, choices); });
-  case 2: return apply(is_number, [&](const Node& node) { return grown(function, node, choices, profile); });
-  case 3: return apply(is_number, [&](const Node& node) { return transplant(function, node, choices); });
+  case 1:
+    return apply(is_uniform_operation,
+                 [&](const Node& node) { return other_operator(node, choices); });
+  case 2:
+    return apply(is_number,
+                 [&](const Node& node) { return grown(function, node, choices, profile); });
+  case 3:
+    return apply(is_number, [&](const Node& node) { return transplant(function, node, choices); });
   case 4: return apply(is_loop, [&](const Node& node) { return other_loop(node, choices); });
-  default: return apply(is_body, [&](const Node& node) { return other_body(function, node, choices); });
+  default:
+    return apply(is_body, [&](const Node& node) { return other_body(function, node, choices); });
   }
 }
 
@@ -173,10 +181,11 @@ void mutate_schedule(std::vector<ir::Step>& steps, Choices& choices) {
   const size_t position = choices.below(steps.size());
   ir::Step& step = steps[position];
   if (!step.result.empty() || choices.percent(40)) {
-    const Node arguments = edit(ir::list(step.arguments), choices, is_literal, [&](const Node& literal) {
-      const int64_t most = literal.type().is_bool() ? 1 : 8;
-      return ir::constant(literal.type(), choices.between(most > 1 ? 1 : 0, most));
-    });
+    const Node arguments =
+        edit(ir::list(step.arguments), choices, is_literal, [&](const Node& literal) {
+          const int64_t most = literal.type().is_bool() ? 1 : 8;
+          return ir::constant(literal.type(), choices.between(most > 1 ? 1 : 0, most));
+        });
     step.arguments = arguments.operands();
   } else if (position + 1 < steps.size() && choices.percent(50)) {
     std::swap(step, steps[position + 1]);

@@ -102,6 +102,9 @@ Node confine(Draft& draft, const Node& index, int64_t extent) {
   if (range.within(0, last)) {
     return index;
   }
+  if (extent == 1 || index.is(Op::IntConst)) {
+    return ir::constant(index.type(), std::min<int64_t>(extent - 1, 127));
+  }
   if (!ir::fits(index.type(), extent) || range.magnitude() > 1e9) {
     return clamp_into(draft, index, 0, last);
   }
@@ -161,6 +164,11 @@ Node random_shuffle(Draft& draft, ir::Nodes vectors, int lanes) {
   int64_t available = 0;
   for (const Node& vector : vectors) {
     available += vector.type().lanes;
+  }
+  // TVM takes no more indices than there are lanes.
+  while (available < lanes) {
+    available += vectors.back().type().lanes;
+    vectors.push_back(vectors.back());
   }
   // Slices, concatenations and reversals are special cases in code generators.
   const int64_t stride = draft.choices.pick({1, 0, 0, -1, 2});

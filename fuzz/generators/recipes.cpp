@@ -103,7 +103,10 @@ void add_random_options(ir::Recipe& recipe, Choices& choices, const Profile& pro
       option = ir::attr("LoopPartition", ir::list({switched_on("partition_const_loop")}));
       break;
     case 2: option = unrolling_options(choices); break;
-    case 3: option = switched_on(choices.pick({"disable_vectorize", "disable_cse_tir", "disable_storage_rewrite"})); break;
+    case 3:
+      option = switched_on(
+          choices.pick({"disable_vectorize", "disable_cse_tir", "disable_storage_rewrite"}));
+      break;
     default: recipe.disabled_passes = {optional_pass(choices, profile)}; continue;
     }
     if (!ir::find_attr(recipe.config, option.name())) {

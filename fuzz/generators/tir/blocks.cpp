@@ -47,7 +47,7 @@ bool has_moving_box(const Program& program, const Readable& box) {
 
 bool can_have_axes(const Program& program, const Nest& nest) {
   const Draft& draft = program.draft;
-  return !nest.in_while && !nest.in_block &&
+  return !nest.in_while && !nest.under_axes &&
          std::ranges::none_of(draft.unused,
                               [&](const Node& term) { return uses_loops(program, term); }) &&
          std::ranges::none_of(draft.scope.buffers,
@@ -106,7 +106,7 @@ Node block_with_axes(Program& program, Nest nest, const Node& predicate, bool re
     counter.position = axis;
     counter.independent = true;
   }
-  nest.in_block = true;
+  nest.under_axes = true;
   nest.writable.clear();
   if (reduces) {
     make_reduction(program, nest, block);
@@ -221,7 +221,9 @@ Node opaque_block(Program& program, const Nest& nest, int count) {
 
 ir::Name block_name(Draft& draft) { return draft.names.fresh("block"); }
 
-Node random_block(Program& program, const Nest& nest, int count) {
+Node random_block(Program& program, const Nest& outer, int count) {
+  Nest nest = outer;
+  nest.in_block = true;
   const bool has_output = program.private_outputs > 0 && count == 1;
   switch (program.draft.choices.weighted(
       {1, can_have_axes(program, nest) ? 6 : 0, 2, has_output ? 1 : 0})) {

@@ -1,4 +1,5 @@
 // Temporaries and views.
+#include "compiler/ir/walk.h"
 #include "fuzz/generators/tir/program.h"
 
 #include <algorithm>
@@ -50,8 +51,10 @@ Readable temporary_box(Draft& draft, const Nest& nest) {
     const int64_t room = random_extent(choices, 17) + 1;
     const Counter counter = nest.counters.empty() ? Counter{} : choices.pick(nest.counters);
     const bool follows = counter.position && counter.extent <= 64 && !choices.percent(40);
-    origin[axis] =
-        follows ? counter.position : confine(draft, random_index(draft, draft.index_type, 2), room);
+    origin[axis] = follows ? counter.position
+                   : counter.position
+                       ? confine(draft, random_index(draft, draft.index_type, 2), room)
+                       : ir::constant(draft.index_type, room / 2);
     shape[axis] += (follows ? counter.extent : room) - 1;
   }
   const ir::Type type = draft.choices.percent(25) ? stored_type(draft, nest) : random_type(draft);
@@ -66,7 +69,8 @@ Node allocated(Program& program, const Nest& nest, ir::Buffer buffer, const Node
   }
   const int blocks = draft.features.weight(Feature::Blocks, 3);
   const bool shared = std::ranges::any_of(nest.counters, &Counter::independent);
-  switch (draft.choices.weighted({2, blocks, shared ? 0 : blocks})) {
+  switch (
+      draft.choices.weighted({2, ir::contains(uses, Op::View) ? 0 : blocks, shared ? 0 : blocks})) {
   case 0: return ir::seq({ir::allocate(buffer), uses});
   case 1:
     return ir::Block{.name = block_name(draft), .allocations = {buffer.node()}, .body = uses}

@@ -184,7 +184,7 @@ Node random_loop(Program& program, const Nest& outer, const BodyMaker& body) {
   Bounds bounds;
   switch (draft.choices.weighted(
       {4, features.weight(Feature::DependentLoops, outer.counters.empty() ? 0 : 12),
-       few_parameters && extent > 0 && !outer.in_block
+       few_parameters && extent > 0 && !outer.under_axes
            ? features.weight(Feature::SymbolicExtents, 8)
            : 0})) {
   case 0: bounds = constant_bounds(draft, extent); break;

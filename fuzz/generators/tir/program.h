@@ -25,7 +25,8 @@ struct Nest {
   /// How many times unrolling and vectorizing will copy the statement.
   int64_t copies = 1;
   int depth = 0;
-  bool parallel = false, vectorized = false, in_while = false, in_block = false;
+  bool parallel = false, vectorized = false, in_while = false;
+  bool in_block = false, under_axes = false;
   /// Temporaries that the statement may overwrite.
   ir::Nodes writable;
 };

@@ -12,7 +12,7 @@ using ir::Op;
 
 constexpr int kMaxDepth = 6;
 
-int expression_size(Choices& choices) { return choices.pick({1, 2, 2, 3, 3, 3, 4, 4, 5, 6, 8}); }
+int expression_size(Choices& choices) { return choices.pick({1, 1, 2, 2, 2, 3, 3, 3, 4, 4, 5, 7}); }
 
 Node sequence(Program& program, const Nest& nest, int count) {
   const int first = static_cast<int>(program.draft.choices.between(1, count - 1));
@@ -172,7 +172,7 @@ Node random_statement(Program& program, const Nest& outer, int count) {
   const auto loops = static_cast<int>(nest.counters.size());
   const int room = nest.depth < kMaxDepth ? 1 : 0;
   const int looped = loops > 0 ? room : 0;
-  const int iterates = nest.iterations >= 2 && loops < 3 ? room : 0;
+  const int iterates = nest.iterations >= 3 && loops < 3 ? room : 0;
   const int first_loop = loops == 0 ? 60 : features.has(Feature::DependentLoops) ? 30 : 12;
   const bool in_step = !nest.vectorized && !nest.parallel;
   const bool twins = loops == 0 && program.draft.params.size() < 8;
@@ -184,7 +184,8 @@ Node random_statement(Program& program, const Nest& outer, int count) {
       features.weight(Feature::Temporaries, (loops == 0 ? 24 : 9) * room),
       features.has(Feature::Temporaries) ? features.weight(Feature::Accumulation, 10 * room) : 0,
       nest.writable.empty() ? 0 : 5 * room,
-      features.weight(Feature::Views, 16 * room),
+      // TVM would list a view among the reads of the block that declares it, and then refuse that.
+      features.weight(Feature::Views, nest.in_block ? 0 : 16 * room),
       features.weight(Feature::Blocks, (nest.in_block ? 3 : 16) * room),
       features.weight(Feature::WhileLoops, nest.vectorized ? 0 : 14 * iterates),
       features.weight(Feature::Assertions, in_step ? 12 * room : 0),

@@ -16,7 +16,7 @@ int store_count(Choices& choices, const Profile& profile) {
   }
   // TVM's time grows with the number of nodes, and a failure hides all others in the same case.
   return profile.semantics == reference::Semantics::Tvm
-             ? 1 + static_cast<int>(choices.weighted({80, 16, 4}))
+             ? 1 + static_cast<int>(choices.weighted({86, 12, 2}))
              : 1 + static_cast<int>(choices.weighted({40, 30, 15, 10, 5}));
 }
 
