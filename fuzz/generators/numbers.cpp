@@ -33,7 +33,8 @@ Node shift_operation(Draft& draft, ir::Type type, int size) {
 Node bit_count(Draft& draft, ir::Type type, int size) {
   const ir::Type own = random_type(draft).with_lanes(type.lanes);
   Node value = random_value(draft, own.is_integer() ? own : type, size - 1);
-  if (!draft.choices.percent(50)) {
+  // TVM's parser gives `clz` a scalar type, whatever its operand.
+  if (type.is_vector() || !draft.choices.percent(50)) {
     return convert(draft, ir::unary(Op::Popcount, value), type.element());
   }
   if (range_of(draft.scope, value).may_be_zero()) {

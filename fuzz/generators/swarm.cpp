@@ -39,7 +39,7 @@ constexpr FeatureShare kFeatureShares[] = {
     {Feature::Vectors, 14},
     {Feature::Verbatim, 20},
     {Feature::EdgeValues, 15},
-    {Feature::Wrapping, 4, 40},
+    {Feature::Wrapping, 15, 40},
     {Feature::LiteralOperands, 12},
     {Feature::RepeatedTerms, 50},
     {Feature::IndirectIndices, 12},

@@ -54,26 +54,6 @@ bool can_have_axes(const Program& program, const Nest& nest) {
                               [&](const Readable& box) { return has_moving_box(program, box); });
 }
 
-/// Declares exactly the elements that a lone store reads and writes, if its indices are plain.
-void declare_regions(ir::Block& block) {
-  const auto is_irregular = [](const Node& node) {
-    return node.is(Op::Let) || node.is(Op::IfThenElse) || node.type().is_vector();
-  };
-  if (!block.body.is(Op::Store) || ir::any_node(block.body, is_irregular)) {
-    return;
-  }
-  const ir::Access store = ir::Access::of(block.body);
-  ir::Nodes reads;
-  ir::walk(block.body, [&](const Node& node) {
-    if (node.is(Op::Load)) {
-      const ir::Access access = ir::Access::of(node);
-      reads.push_back(ir::Region{access.buffer, access.indices}.node());
-    }
-  });
-  block.reads = ir::list(std::move(reads));
-  block.writes = ir::list({ir::Region{store.buffer, store.indices}.node()});
-}
-
 void make_reduction(Program& program, Nest nest, ir::Block& block) {
   Draft& draft = program.draft;
   const int64_t steps = nest.counters.back().extent;
@@ -114,7 +94,7 @@ Node block_with_axes(Program& program, Nest nest, const Node& predicate, bool re
     block.body = random_statement(program, nest, count);
   }
   if (draft.choices.percent(30)) {
-    declare_regions(block);
+    declare_exact_regions(block);
   }
   draft.scope.terms = outer_terms;
   return block.node();

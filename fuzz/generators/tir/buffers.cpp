@@ -1,5 +1,4 @@
 // Temporaries and views.
-#include "compiler/ir/walk.h"
 #include "fuzz/generators/tir/program.h"
 
 #include <algorithm>
@@ -69,8 +68,7 @@ Node allocated(Program& program, const Nest& nest, ir::Buffer buffer, const Node
   }
   const int blocks = draft.features.weight(Feature::Blocks, 3);
   const bool shared = std::ranges::any_of(nest.counters, &Counter::independent);
-  switch (
-      draft.choices.weighted({2, ir::contains(uses, Op::View) ? 0 : blocks, shared ? 0 : blocks})) {
+  switch (draft.choices.weighted({2, blocks, shared ? 0 : blocks})) {
   case 0: return ir::seq({ir::allocate(buffer), uses});
   case 1:
     return ir::Block{.name = block_name(draft), .allocations = {buffer.node()}, .body = uses}

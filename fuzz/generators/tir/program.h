@@ -83,4 +83,10 @@ ir::Node consumer(Program& program, const Nest& nest, const Readable& source, in
 ir::Node random_block(Program& program, const Nest& nest, int count);
 ir::Name block_name(Draft& draft);
 
+// regions.cpp
+/// Declares exactly the elements that a lone store reads and writes, if its indices are plain.
+void declare_exact_regions(ir::Block& block);
+/// Declares whole buffers for each block whose regions TVM's parser cannot infer.
+ir::Node with_needed_regions(const ir::Node& function);
+
 } // namespace tirade::fuzz::tir_case

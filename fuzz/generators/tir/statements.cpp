@@ -179,13 +179,12 @@ Node random_statement(Program& program, const Nest& outer, int count) {
   switch (program.draft.choices.weighted({
       count > 1 ? 20 : 2 + 6 * nest.depth * std::min(loops, 1),
       iterates * first_loop / std::max(loops, 1),
-      features.weight(Feature::Branches, room + 11 * looped),
+      features.weight(Feature::Branches, 12 * looped),
       features.weight(Feature::Bindings, 4 * room + 8 * looped),
       features.weight(Feature::Temporaries, (loops == 0 ? 24 : 9) * room),
       features.has(Feature::Temporaries) ? features.weight(Feature::Accumulation, 10 * room) : 0,
       nest.writable.empty() ? 0 : 5 * room,
-      // TVM would list a view among the reads of the block that declares it, and then refuse that.
-      features.weight(Feature::Views, nest.in_block ? 0 : 16 * room),
+      features.weight(Feature::Views, 16 * room),
       features.weight(Feature::Blocks, (nest.in_block ? 3 : 16) * room),
       features.weight(Feature::WhileLoops, nest.vectorized ? 0 : 14 * iterates),
       features.weight(Feature::Assertions, in_step ? 12 * room : 0),

@@ -100,7 +100,9 @@ corpus::Case unchecked_case(Choices& choices, const Profile& profile) {
   if (draft.features.has(Feature::SymbolicExtents) && choices.percent(chance)) {
     add_symbolic_layout(draft);
   }
-  return finish_case(draft, body);
+  corpus::Case test_case = finish_case(draft, body);
+  test_case.function = with_needed_regions(test_case.function);
+  return test_case;
 }
 
 } // namespace
