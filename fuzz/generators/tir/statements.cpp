@@ -82,7 +82,10 @@ Node binding(Program& program, const Nest& nest, int count) {
 Node true_condition(Draft& draft) {
   const Node loaded = draft.choices.percent(50) ? load_of_type(draft, ir::kInt32, 1) : Node();
   const Node subject = loaded ? loaded : random_index(draft, draft.index_type, 1);
-  const ValueRange range = intersection(range_of(draft.scope, subject), {-1e9, 1e9});
+  const ValueRange range = range_of(draft.scope, subject);
+  if (range.magnitude() > 1e9) {
+    return ir::le(ir::minimum(subject, 7), 7);
+  }
   return draft.choices.percent(50) ? ir::ge(subject, static_cast<int64_t>(range.lower))
                                    : ir::lt(subject, static_cast<int64_t>(range.upper) + 1);
 }

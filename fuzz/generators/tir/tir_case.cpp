@@ -105,6 +105,13 @@ corpus::Case unchecked_case(Choices& choices, const Profile& profile) {
   return test_case;
 }
 
+bool has_effect(const corpus::Case& test_case, const Profile& profile) {
+  const ir::Arguments& before = test_case.inputs.front();
+  const reference::Execution run =
+      reference::execute(test_case.function, before, {.semantics = profile.semantics});
+  return !std::ranges::equal(run.parameters, before, {}, &reference::Outcome::value);
+}
+
 } // namespace
 } // namespace tir_case
 
@@ -112,8 +119,17 @@ corpus::Case generate_tir_case(Choices& choices, const Profile& profile) {
   // First, so that a fuzzer's bytes reach it however many the program takes.
   ir::Recipe recipe = random_recipe(choices, profile);
   corpus::Case test_case = tir_case::unchecked_case(choices, profile);
+  // Another program costs a hundredth of one compilation. A few that store nothing are kept, since
+  // a compiler may wrongly take their guards to hold.
+  for (int retries = 2; true; --retries) {
+    const bool defined = check_and_repair(test_case, profile) != Repair::Failed;
+    if (retries == 0 ||
+        (defined && (tir_case::has_effect(test_case, profile) || choices.percent(25)))) {
+      break;
+    }
+    test_case = tir_case::unchecked_case(choices, profile);
+  }
   test_case.recipe = std::move(recipe);
-  check_and_repair(test_case, profile);
   return test_case;
 }
 
