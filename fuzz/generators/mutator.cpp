@@ -17,13 +17,15 @@ using ir::Op;
 constexpr int kAttempts = 8;
 
 /// Buffers' definitions stay as they are: the inputs must go on fitting, and memory stay small.
+bool is_fixed(const Node& node) { return node.is(Op::Buffer) || node.is(Op::Attr); }
+
 ir::Nodes nodes_where(const Node& root, bool (*accepts)(const Node&)) {
   ir::Nodes found;
   ir::walk(root, [&](const Node& node) {
     if (accepts(node)) {
       found.push_back(node);
     }
-    return !node.is(Op::Buffer) && !node.is(Op::Attr);
+    return !is_fixed(node);
   });
   return found;
 }
@@ -44,11 +46,15 @@ Node edit(const Node& root, Choices& choices, bool (*accepts)(const Node&), cons
   if (candidates.empty()) {
     return root;
   }
-  const Node target = choices.pick(candidates);
-  const Node replacement = change(target);
+  // By position, because one node may stand in several places.
+  const uint64_t target = choices.below(candidates.size());
+  uint64_t passed = 0;
   const auto replace = [&](const auto& self, const Node& node) -> Node {
-    return node.same(target)
-               ? replacement
+    if (accepts(node) && passed++ == target) {
+      return change(node);
+    }
+    return passed > target || is_fixed(node)
+               ? node
                : ir::map_operands(node, [&](const Node& operand) { return self(self, operand); });
   };
   return replace(replace, root);
