@@ -2,6 +2,7 @@
 
 #include "compiler/script/dialect.h"
 #include "corpus/case.h"
+#include "corpus/record.h"
 
 #include <string>
 
@@ -14,14 +15,6 @@ struct Expectation {
   ir::Tensor value;
   /// For each element, how far off it may be; infinite where it is not compared. Empty for exact.
   std::vector<double> tolerance = {};
-};
-
-/// What the PEP 723 block records of one compiler's failure.
-struct KnownFailure {
-  std::string compiler; ///< `tvm` or `builtin`.
-  std::string verdict;
-  std::string signature;
-  std::vector<std::string> seen;
 };
 
 struct ScriptOptions {
@@ -42,11 +35,12 @@ struct ScriptOptions {
   std::string comment = {};
 };
 
-/// The script that a TVM user would write for this case; `read_cases` gives the case back.
+/// The script that a TVM user would write for this case. `read_cases` gives back
+/// `as_written(test_case, options.dialect)`. Throws `ir::Unsupported` for what the dialect lacks.
 std::string write_case(const Case& test_case, const ScriptOptions& options = {});
 
-/// Only the function, the schedule and the passes, with their imports: a script that leaves the
-/// `IRModule` to build in the variable `mod`.
-std::string write_module(const Case& test_case, script::Dialect dialect);
+/// The case with its function ported to the dialect, and the results of its steps named in order
+/// `v0`, `v1` and so on: a script does not keep those names.
+Case as_written(Case test_case, script::Dialect dialect);
 
 } // namespace tirade::corpus

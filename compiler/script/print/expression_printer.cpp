@@ -226,8 +226,7 @@ void ExpressionPrinter::data(const Node& node) {
     write("None");
   } else if (node.is(Op::IntConst) && node.type().is_bool()) {
     write(node.integer() != 0 ? "True" : "False");
-  } else if (node.is(Op::FloatConst) && node.type() == ir::kFloat32 &&
-             std::abs(node.real()) <= FLT_MAX) {
+  } else if (node.is(Op::FloatConst) && node.type() == ir::kFloat64 && std::isfinite(node.real())) {
     write(real_literal(node.real()));
   } else if (node.is(Op::List) && is_dictionary(node)) {
     dictionary(node.operands());

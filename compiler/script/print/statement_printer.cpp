@@ -3,6 +3,7 @@
 #include "compiler/script/print/expression_printer.h"
 #include "compiler/script/printer.h"
 #include "compiler/script/python/text.h"
+#include "compiler/script/python/value.h"
 #include "compiler/script/tir/spelling.h"
 
 #include <algorithm>
@@ -246,7 +247,7 @@ private:
       expression(buffer.offset);
     }
     for (const Node& entry : buffer.attrs) {
-      if (entry.name() != ir::Name("block_owned")) {
+      if (among(entry.name().text(), "scope align offset_factor")) {
         write(", ");
         data(entry);
       }

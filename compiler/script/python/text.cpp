@@ -78,7 +78,7 @@ std::string quote(std::string_view text) {
       literal += {'\\', static_cast<char>(code)};
     } else if (code == '\n') {
       literal += "\\n";
-    } else if (code >= ' ' && code < 127) {
+    } else if (code >= ' ' && code < 127 && !(code == '\'' && literal.ends_with('\''))) {
       literal += static_cast<char>(code);
     } else {
       literal += code > 0xFFFF ? fmt::format("\\U{:08x}", code) : fmt::format("\\u{:04x}", code);

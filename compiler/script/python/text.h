@@ -7,7 +7,7 @@
 // Python's spelling of strings, names and numbers. Whatever goes in comes out as text, never code.
 namespace tirade::script {
 
-/// A string literal, in ASCII.
+/// A string literal, in ASCII, that is also one in TOML and can stand inside `'''` quotes.
 std::string quote(std::string_view text);
 
 /// The value of the text between a string literal's quotes.

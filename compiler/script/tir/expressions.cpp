@@ -162,6 +162,9 @@ Node to_data(const Site& site, const Value& value) {
   if (is_none(value)) {
     return ir::none();
   }
+  if (const double* real = std::get_if<double>(&value)) {
+    return ir::real_constant(ir::kFloat64, *real);
+  }
   if (as<Dictionary>(value)) {
     return ir::list(to_attrs(site, value));
   }

@@ -18,7 +18,8 @@ ir::Node to_typed(const Site& site, ir::Type type, const Value& value);
 /// From `"int32"`, `T.int32` or `np.int32`.
 ir::Type to_type(const Site& site, const Value& value);
 
-/// Plain data, as attributes and schedule steps hold it. A dictionary is a `List` of `Attr`s.
+/// Plain data, as attributes and schedule steps hold it. A float is float64, and a dictionary a
+/// `List` of `Attr`s.
 ir::Node to_data(const Site& site, const Value& value);
 ir::Nodes to_attrs(const Site& site, const Value& dictionary);
 
