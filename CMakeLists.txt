@@ -28,6 +28,8 @@ tirade_component(cli cli
   USES ir script arith schedule passes runtime codegen corpus reference oracles minimizer reports fuzz
   LIBRARIES CLI11::CLI11)
 
+add_subdirectory(bench)
+
 if(TIRADE_TESTS)
   enable_testing()
   include(cmake/Tests.cmake)
