@@ -106,6 +106,8 @@ std::optional<std::string> Kernel::run(std::span<const Argument> arguments) cons
   return failure ? std::optional<std::string>(failure) : std::nullopt;
 }
 
+void check_cpu(const ir::Recipe& recipe) { Machine::of(recipe); }
+
 bool host_can_run(const ir::Recipe& recipe) { return Machine::of(recipe).runs_on_host(); }
 
 std::string emit(const ir::Node& lowered, const ir::Recipe& recipe, Artifact artifact) {

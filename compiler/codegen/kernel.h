@@ -31,6 +31,9 @@ private:
   std::unique_ptr<Code> code_;
 };
 
+/// Throws `ir::InputError` unless LLVM can generate code for the recipe's CPU and attributes.
+void check_cpu(const ir::Recipe& recipe);
+
 /// Whether this machine has every feature that the recipe's CPU model and attributes allow.
 bool host_can_run(const ir::Recipe& recipe);
 
