@@ -19,6 +19,7 @@ constexpr Spelling kOldest{.release = "0.19",
                            .has_new_functions = false,
                            .has_bit_nodes = false,
                            .compile = "build",
+                           .empty = "nd.empty",
                            .tensor = "nd.array",
                            .from_dlpack = "nd.from_dlpack"};
 
@@ -36,6 +37,7 @@ constexpr Spelling modern(std::string_view release, bool has_bit_nodes) {
           .has_new_functions = true,
           .has_bit_nodes = has_bit_nodes,
           .compile = "compile",
+          .empty = "runtime.empty",
           .tensor = "runtime.tensor",
           .from_dlpack = "runtime.from_dlpack"};
 }

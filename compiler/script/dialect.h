@@ -29,8 +29,8 @@ struct Spelling {
   bool has_new_functions;
   /// Whether bit operators and literals past int64 are nodes, not intrinsics.
   bool has_bit_nodes;
-  /// Functions in `tvm`: to compile a module, to copy an array, and to wrap one.
-  std::string_view compile, tensor, from_dlpack;
+  /// Functions in `tvm`: to compile a module, and to make a tensor new, as a copy or as a view.
+  std::string_view compile, empty, tensor, from_dlpack;
 };
 
 const Spelling& spelling(Dialect dialect);

@@ -14,7 +14,8 @@ ir::Node read_function(std::string_view text) {
   }
   const std::vector<Member> functions = defined_functions(interpreter);
   if (functions.empty()) {
-    report_no_function(interpreter);
+    decline_other_levels(interpreter);
+    report_no_function();
   }
   if (!functions.front().function) {
     throw ir::Unsupported(functions.front().doubts.front());

@@ -70,7 +70,7 @@ Value call_module_constructor(const Call& call) {
       module->set_item(call, name, value);
     }
   } else if (functions) {
-    module->members = call.object<Module>(*functions, "a function").members;
+    module = make_module(call, call.object<Module>(*functions, "a function").members);
   }
   return module;
 }
@@ -163,13 +163,15 @@ Member* Module::find(ir::Name name) {
   return found == members.end() ? nullptr : &*found;
 }
 
-Module* Module::doubted(const Site& site, const ir::Unsupported& doubt) const {
-  site.interpreter.spend(members.size(), site.span);
-  Module* result = site.make<Module>(members);
-  for (Member& member : result->members) {
-    member.doubts.push_back(doubt);
+Module* make_module(const Site& site, std::vector<Member> members) {
+  for (const Member& member : members) {
+    const ir::Recipe& recipe = member.recipe;
+    site.interpreter.spend(2 + recipe.schedule.size() + recipe.passes.size() +
+                               recipe.config.size() + recipe.disabled_passes.size() +
+                               recipe.mattr.size() + member.doubts.size(),
+                           site.span);
   }
-  return result;
+  return site.make<Module>(std::move(members));
 }
 
 Value Module::attribute(const Site& site, ir::Name name) {
@@ -182,8 +184,7 @@ Value Module::method(const Call& call) {
     return name == "show" ? Value() : this;
   }
   if (name != "with_attr" || members.size() != 1 || !members[0].function) {
-    return doubted(
-        call, ir::Unsupported("the method " + call.callee.string() + " of a function", call.span));
+    return Object::method(call);
   }
   Member changed = members[0];
   ir::Function function = ir::Function::of(changed.function);
@@ -198,7 +199,7 @@ Value Module::method(const Call& call) {
   }
   add_function_attrs(call, given, function);
   changed.function = function.node();
-  return call.make<Module>(std::vector{changed});
+  return make_module(call, {changed});
 }
 
 Value Module::call(const Call& call) { call.decline("a call from one function to another"); }
@@ -209,14 +210,16 @@ Value Module::item(const Site& site, const Value& key) {
   if (!member) {
     site.fail("the module has no function " + site.text(key).string());
   }
-  return site.make<Module>(std::vector{*member});
+  Module* function = make_module(site, {*member});
+  function->origin = origin;
+  return function;
 }
 
 void Module::set_item(const Site& site, const Value& key, const Value& value) {
   site.interpreter.spend(members.size() / 16, site.span);
   const Module* function = as<Module>(value);
   Member member = function && !function->members.empty()
-                      ? function->members.front()
+                      ? make_module(site, {function->members.front()})->members.front()
                       : Member{.doubts = {site.object<Unknown>(value, "a function").error()}};
   member.key = site.text(key);
   std::erase_if(members, [&](const Member& old) { return old.key == member.key; });
@@ -231,7 +234,7 @@ std::vector<Member> defined_functions(Interpreter& interpreter) {
   return members;
 }
 
-void report_no_function(const Interpreter& interpreter) {
+void decline_other_levels(const Interpreter& interpreter) {
   constexpr std::pair<std::string_view, std::string_view> kLevels[] = {
       {"R.", "Relax"},
       {"tvm.relax.", "Relax"},
@@ -245,6 +248,9 @@ void report_no_function(const Interpreter& interpreter) {
       }
     }
   }
+}
+
+void report_no_function() {
   throw ir::InputError("the script defines no TVMScript function", {1, 1});
 }
 

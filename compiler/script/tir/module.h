@@ -32,16 +32,21 @@ public:
 
   /// By key, or else by the function's own name; null if there is none.
   Member* find(ir::Name name);
-  /// A module with these members, in doubt because of that.
-  Module* doubted(const Site& site, const ir::Unsupported& doubt) const;
 
   std::vector<Member> members;
+  /// The schedule that it is a snapshot of, if any.
+  const Object* origin = nullptr;
 };
+
+/// Charges for the copy of the members.
+Module* make_module(const Site& site, std::vector<Member> members);
 
 /// Each function that the interpreter has read, in order, as it was defined.
 std::vector<Member> defined_functions(Interpreter& interpreter);
 
-/// Throws the error for a script that defines no function.
-[[noreturn]] void report_no_function(const Interpreter& interpreter);
+/// Throws `ir::Unsupported` if the script uses Relax, Relay or tensor expressions.
+void decline_other_levels(const Interpreter& interpreter);
+
+[[noreturn]] void report_no_function();
 
 } // namespace tirade::script
