@@ -3,8 +3,27 @@
 #include "compiler/ir/recipe.h"
 
 #include <functional>
+#include <unordered_map>
 
 namespace tirade::schedule {
+
+struct State;
+
+/// A verified function, and the steps applied to it so far.
+class Schedule {
+public:
+  explicit Schedule(const ir::Node& function);
+  ~Schedule();
+
+  /// Throws `ir::Unsupported`, with the reason, and then changes nothing.
+  void apply(const ir::Step& step);
+  const ir::Node& function() const { return function_; }
+
+private:
+  std::unique_ptr<State> state_;
+  ir::Node function_;
+  std::unordered_map<ir::Name, ir::Node> results_;
+};
 
 /// Applies the steps to a verified function, and calls `after_step` with each result. Throws
 /// `ir::Unsupported`, with the reason, for a step that is illegal there or is not implemented.
