@@ -2,10 +2,10 @@
 
 #include "compiler/ir/hash.h"
 #include "compiler/ir/walk.h"
+#include "oracles/reference/arguments.h"
 #include "oracles/reference/integers.h"
 
 #include <cmath>
-#include <span>
 
 namespace tirade::reference {
 namespace {
@@ -41,22 +41,12 @@ public:
     const ir::Substitution symbols = draw_symbols(palette);
     ir::Arguments arguments;
     for (const ir::Node& param : params_) {
-      const bool is_buffer = param.is(Op::Buffer);
-      const ir::Type type = is_buffer ? ir::Buffer::of(param).element_type() : param.type();
-      std::vector<int64_t> shape;
-      for (const ir::Node& extent : is_buffer ? ir::Buffer::of(param).shape : ir::Nodes{}) {
-        const ir::Node value = evaluate(ir::substitute(extent, symbols));
-        if (!value || value.integer() < 0) {
-          return std::nullopt;
-        }
-        shape.push_back(value.integer());
+      std::optional<ir::Tensor> blank = blank_argument(param, symbols);
+      if (!blank) {
+        return std::nullopt;
       }
-      if (type.is_vector()) {
-        shape.push_back(type.lanes);
-      }
-      ir::Tensor& tensor =
-          arguments.emplace_back(type.is_number() ? type.element() : ir::kInt64, shape);
-      if (!is_buffer && symbols.contains(param.name())) {
+      ir::Tensor& tensor = arguments.emplace_back(std::move(*blank));
+      if (param.is(Op::Var) && symbols.contains(param.name())) {
         tensor.set_integer(0, symbols.at(param.name()).integer());
       } else {
         fill(tensor, palette);
@@ -75,8 +65,7 @@ private:
   ir::Substitution draw_symbols(const Palette& palette) {
     ir::Substitution symbols;
     for (const ir::Node& param : params_) {
-      for (const ir::Node& extent :
-           param.is(Op::Buffer) ? ir::Buffer::of(param).shape : ir::Nodes{}) {
+      for (const ir::Node& extent : argument_shape(param)) {
         ir::walk(extent, [&](const ir::Node& node) {
           if (node.is(Op::Var) && node.type().is_integer()) {
             symbols.emplace(node.name(), ir::constant(node.type(), between(palette.least_extent,
