@@ -38,18 +38,6 @@ bool may_overflow(const Node& node, arith::Analyzer& analyzer) {
 
 } // namespace
 
-Nodes conjuncts(const Node& condition) {
-  Nodes parts;
-  walk(condition, [&](const Node& node) {
-    const bool joins = node.is(Op::And) || node.is(Op::Likely);
-    if (!joins && !is_constant(node, 1)) {
-      parts.push_back(node);
-    }
-    return joins;
-  });
-  return parts;
-}
-
 Node conjunction(const Nodes& parts) {
   Node all;
   for (const Node& part : parts) {

@@ -3,6 +3,7 @@
 #include "compiler/arith/analyzer.h"
 #include "compiler/arith/linear.h"
 #include "compiler/passes/passes.h"
+#include "compiler/schedule/regions.h"
 
 namespace tirade::passes {
 
@@ -10,8 +11,8 @@ inline bool is_branch(const Node& node) {
   return node.is(Op::If) || node.is(Op::IfThenElse) || node.is(Op::Select);
 }
 
-/// The parts that must all hold for the condition to hold, without `Likely`.
-Nodes conjuncts(const Node& condition);
+using schedule::conjuncts;
+
 /// True if there are no parts.
 Node conjunction(const Nodes& parts);
 

@@ -44,8 +44,9 @@ Nodes aligned_strides(const Buffer& buffer, const Node& entries) {
   return strides;
 }
 
-/// The number of elements from the start of the storage to the buffer's last, as int64.
-Node storage_extent(const Buffer& buffer) {
+/// The number of elements from the start of the storage to the buffer's last, as int64. An
+/// allocation also owns the padding after that, which a view may use.
+Node storage_extent(const Buffer& buffer, bool is_allocation) {
   const Node count = element_count(buffer);
   if (is_dense(buffer)) {
     return count;
@@ -54,6 +55,9 @@ Node storage_extent(const Buffer& buffer) {
   Node end = converted(kInt64, buffer.offset) + 1;
   for (size_t axis = 0; axis < strides.size(); ++axis) {
     end = end + (converted(kInt64, buffer.shape[axis]) - 1) * maximum(strides[axis], 0);
+  }
+  for (size_t axis = 0; is_allocation && axis < strides.size(); ++axis) {
+    end = maximum(end, times(buffer.shape[axis], strides[axis]));
   }
   return arith::simplify(select(gt(count, 0), end, int64(0)));
 }
@@ -126,7 +130,7 @@ private:
         !aliases_.is_shared(buffer.name())) {
       buffer.strides = aligned_strides(buffer, alignment);
     }
-    const Node extent = storage_extent(buffer);
+    const Node extent = storage_extent(buffer, node.is(Op::Allocate));
     Layout layout{buffer.offset, strides_of(buffer), kInt32};
     if (!is_int32(extent) || !is_int32(layout.offset) ||
         !std::ranges::all_of(layout.strides, is_int32)) {

@@ -80,7 +80,7 @@ private:
                     : visit(loop.stop);
     loop.step = visit(loop.step);
     const std::optional<int64_t> trips = constant_trips(loop);
-    if (trips == 0) {
+    if (trips ? *trips == 0 : analyzer_.can_prove(le(loop.stop, loop.start))) {
       return seq({});
     }
     if (trips == 1 && loop.attrs.empty()) {

@@ -4,12 +4,26 @@
 #include "compiler/passes/widen.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace tirade::passes {
 namespace {
 
 /// Wider vectors only slow LLVM down, so a longer loop runs in strips.
 constexpr int64_t kMaxStripLanes = 64;
+
+/// A divisor of the loop's length; a power of two, which fills whole registers, if one is wide
+/// enough.
+int64_t strip_lanes(int64_t trips) {
+  if (trips > kMaxStripLanes && trips % 8 == 0) {
+    return std::gcd(trips, kMaxStripLanes);
+  }
+  int64_t lanes = std::min(trips, kMaxStripLanes);
+  while (lanes > 1 && trips % lanes != 0) {
+    --lanes;
+  }
+  return lanes;
+}
 
 /// The bounds checks in a loop's body, and tests that show, before it, that all lanes pass them.
 struct LaneGuards {
@@ -32,10 +46,7 @@ public:
     Loop loop = Loop::of(node);
     loop.kind = LoopKind::Serial;
     const int64_t trips = constant_trips(loop).value_or(0);
-    int64_t lanes = std::min(trips, kMaxStripLanes);
-    while (lanes > 1 && trips % lanes != 0) {
-      --lanes;
-    }
+    const int64_t lanes = strip_lanes(trips);
     if (lanes < 2) {
       return loop.node();
     }
