@@ -224,12 +224,16 @@ void mutate_once(corpus::Case& test_case, Choices& choices, const Profile& profi
 } // namespace mutation
 
 corpus::Case mutate_case(const corpus::Case& original, Choices& choices, const Profile& profile) {
+  // An edit may well make a loop endless.
+  const int64_t fuel = 50'000 + 4 * reference::execute(original.function, original.inputs.front(),
+                                                       {.semantics = profile.semantics})
+                                        .fuel_used;
   for (int attempt = 0; attempt < mutation::kAttempts; ++attempt) {
     corpus::Case mutant = original;
     for (int64_t edits = choices.between(1, 3); edits > 0; --edits) {
       mutation::mutate_once(mutant, choices, profile);
     }
-    if (mutant != original && check_and_repair(mutant, profile) != Repair::Failed) {
+    if (mutant != original && check_and_repair(mutant, profile, fuel) != Repair::Failed) {
       return mutant;
     }
   }

@@ -8,9 +8,6 @@ namespace {
 using ir::Node;
 using ir::Op;
 
-/// Far above what a generated case needs; a mutated `while` may never end.
-int64_t repair_fuel(const Node& function) { return 20'000'000 + int64_t{2'000} * function.size(); }
-
 /// The access with each index wrapped into its dimension, or null if that has been tried.
 Node with_wrapped_indices(const Node& function, const Node& node) {
   ir::Access access = ir::Access::of(node);
@@ -93,9 +90,8 @@ Node repaired_at(const Node& function, const Node& node, const Node& culprit) {
 }
 
 /// The node to blame, which is null if the run cannot tell; nothing if every run finishes.
-std::optional<Node> first_culprit(const corpus::Case& test_case, const Profile& profile) {
-  const reference::Options options{.semantics = profile.semantics,
-                                   .fuel = repair_fuel(test_case.function)};
+std::optional<Node> first_culprit(const corpus::Case& test_case,
+                                  const reference::Options& options) {
   for (const ir::Arguments& arguments : test_case.inputs) {
     const reference::Execution run = reference::execute(test_case.function, arguments, options);
     if (run.status != reference::Status::Finished) {
@@ -107,10 +103,11 @@ std::optional<Node> first_culprit(const corpus::Case& test_case, const Profile& 
 
 } // namespace
 
-Repair check_and_repair(corpus::Case& test_case, const Profile& profile) {
+Repair check_and_repair(corpus::Case& test_case, const Profile& profile, int64_t fuel) {
   const uint32_t attempts = 12 + test_case.function.size() / 200;
   for (uint32_t attempt = 0; attempt < attempts; ++attempt) {
-    const std::optional<Node> culprit = first_culprit(test_case, profile);
+    const std::optional<Node> culprit =
+        first_culprit(test_case, {.semantics = profile.semantics, .fuel = fuel});
     if (!culprit) {
       return attempt == 0 ? Repair::NotNeeded : Repair::Done;
     }
