@@ -86,8 +86,11 @@ Node bool_operation(Draft& draft, int size, int lanes) {
 Node float_class_test(Draft& draft, int size, int lanes) {
   const Op op = draft.choices.pick({Op::IsFinite, Op::IsNan, Op::IsInf});
   const ir::Type type = random_type(draft);
+  // TVM's parser takes no bfloat16 here.
   return ir::unary(
-      op, random_value(draft, (type.is_float() ? type : ir::kFloat32).with_lanes(lanes), size - 1));
+      op, random_value(draft,
+                       (type.kind == ir::TypeKind::Float ? type : ir::kFloat32).with_lanes(lanes),
+                       size - 1));
 }
 
 Hazard division_hazard(Draft& draft, int size) {

@@ -90,6 +90,12 @@ Node reinterpreted_integer(Draft& draft, ir::Type type, int size) {
   return ir::reinterpret(type, random_value(draft, from, size - 1));
 }
 
+Node float_unary(const Draft& draft, Op op, const Node& value) {
+  const bool refused = op == Op::Abs && value.type().kind == ir::TypeKind::BFloat &&
+                       draft.profile.dialect == script::Dialect::Tvm19;
+  return refused ? value : ir::unary(op, value);
+}
+
 /// A function of one float, and an interval on which it is finite and well conditioned.
 struct FloatFunction {
   Op op;
@@ -113,7 +119,7 @@ Node float_function(Draft& draft, ir::Type type, int size) {
   const ValueRange range = range_of(draft.scope, value);
   // Clamping alone would send most values to an end of the interval.
   if (function.lower >= 0 && range.lower < 0) {
-    value = ir::unary(Op::Abs, value);
+    value = float_unary(draft, Op::Abs, value);
   } else if (range.magnitude() > 2 * function.upper) {
     value = spelled(draft, Op::Mul, {value, ir::real_constant(type, 0.125)});
   }
@@ -130,7 +136,7 @@ Node float_division(Draft& draft, Op op, ir::Type type, int size) {
   const Node dividend = random_value(draft, type, share);
   Node divisor = random_value(draft, type, size - 1 - share);
   if (range_of(draft.scope, divisor).may_be_zero()) {
-    divisor = with_constant(draft, Op::Add, ir::unary(Op::Abs, divisor), 1);
+    divisor = with_constant(draft, Op::Add, float_unary(draft, Op::Abs, divisor), 1);
   }
   return combine(draft, op, dividend, divisor);
 }
@@ -210,7 +216,7 @@ Node float_operation(Draft& draft, ir::Type type, int size) {
   case 2: return binary_operation(draft, choices.pick({Op::Min, Op::Max}), type, size);
   case 3: {
     const Op op = choices.pick({Op::Abs, Op::Floor, Op::Ceil, Op::Trunc, Op::Round, Op::NearbyInt});
-    return ir::unary(op, random_value(draft, type, size - 1));
+    return float_unary(draft, op, random_value(draft, type, size - 1));
   }
   case 4: return float_function(draft, type, size);
   default: return float_pair_function(draft, type, size);

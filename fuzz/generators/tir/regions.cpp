@@ -18,7 +18,6 @@ std::span<const Node> region_sources(const Node& node) {
   case Op::Region: return operands.subspan(1);
   case Op::Store: return operands.subspan(2);
   case Op::For: return operands.first(2);
-  case Op::Bind:
   case Op::If:
   case Op::IfThenElse:
   case Op::Block: return operands.first(1);
@@ -26,14 +25,14 @@ std::span<const Node> region_sources(const Node& node) {
   }
 }
 
-/// Whether the regions that TVM's parser infers would name something that is defined within the
+/// Whether the regions that TVM's parser infers might name something that is defined within the
 /// block, for which it would then refuse the script.
 bool inference_leaks(const Node& block, const ir::Nodes& outer_names) {
   const auto is_inner_buffer = [&](const Node& node) {
     return node.is(Op::BufferRef) && std::ranges::find(outer_names, node) == outer_names.end();
   };
   return ir::any_node(block, [&](const Node& node) {
-    return node.is(Op::Let) || node.is(Op::View) ||
+    return node.is(Op::Let) || node.is(Op::Bind) || node.is(Op::View) ||
            std::ranges::any_of(region_sources(node), [&](const Node& source) {
              return ir::any_node(source, is_inner_buffer);
            });
