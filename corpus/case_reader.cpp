@@ -61,7 +61,7 @@ std::vector<script::Member> take_members(const script::Site& site, const script:
 }
 
 ScriptCase to_case(const script::Member& member) {
-  ScriptCase result{{member.function, {}, member.recipe}, {}, member.doubts};
+  ScriptCase result{{member.function, {}, member.recipe}, {}, member.doubts, member.dialect};
   number_results(result.test_case.recipe.schedule);
   return result;
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "compiler/script/dialect.h"
 #include "corpus/case.h"
 
 #include <string>
@@ -22,6 +23,8 @@ struct ScriptCase {
   /// Calls that may affect the program or its inputs, and that the reader does not know. A case
   /// with any never passes.
   std::vector<ir::Unsupported> unknown_calls = {};
+  /// That of 0.19, or else the newest: a text seldom tells the later ones apart.
+  script::Dialect dialect = script::kNewestDialect;
 };
 
 /// A case for each function that a script builds or, if it builds none, defines; the one that it

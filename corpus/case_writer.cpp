@@ -15,8 +15,8 @@ namespace {
 
 constexpr const char* kScriptNames[] = {
     "np",      "tvm",     "T",          "ml_dtypes", "ctypes",       "mmap",       "sys",
-    "guarded", "margins", "subprocess", "tirade",    "faulthandler", "SystemExit", "all",
-    "max",     "float",   "range",      "sch",       "mod",          "lib"};
+    "guarded", "margins", "subprocess", "tirade",    "faulthandler", "SystemExit", "RuntimeError",
+    "all",     "max",     "float",      "range",     "sch",          "mod",        "lib"};
 
 constexpr std::string_view kGuardedTensor = R"(margins = []
 
@@ -177,7 +177,8 @@ private:
     for (size_t number = 0; number < case_.inputs.size(); ++number) {
       text += (number > 0 ? "\n" : "") + run(number);
     }
-    return text;
+    return text +
+           (options_.expects_assertion ? "raise SystemExit(\"the assertion did not fail\")\n" : "");
   }
 
   /// The array itself if it is short; else a variable, whose definition goes to `lines`.
@@ -231,9 +232,12 @@ private:
     }
     // 0.19 exports a lone function under no name of its own.
     const bool by_name = options_.dialect != script::Dialect::Tvm19;
-    lines +=
+    const std::string call =
         fmt::format("lib{}({})\n", by_name ? "[" + script::quote(function_.name.text()) + "]" : "",
                     script::join(arguments));
+    lines += options_.expects_assertion
+                 ? excused(call, "RuntimeError", "The program's assertion must fail.")
+                 : call;
     if (options_.checks_margins) {
       lines +=
           "assert all((margin == 0xA5).all() for margin in margins), \"a write out of bounds\"\n";

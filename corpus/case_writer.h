@@ -23,6 +23,8 @@ struct ScriptOptions {
   /// False for a program that must not run natively: the script ends after the build, and a
   /// diagnostic from TVM's parser counts as success.
   bool runs = true;
+  /// The program's own assertion fails on these inputs, so a run must raise.
+  bool expects_assertion = false;
   /// Puts each argument between junk-filled margins, and asserts that they stay as they were.
   bool checks_margins = false;
   /// Fails the script after this many seconds, for a hang; 0 for never.

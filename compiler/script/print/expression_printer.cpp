@@ -152,19 +152,27 @@ void ExpressionPrinter::operation(const Node& node, Precedence context) {
 
 void ExpressionPrinter::opaque(const Node& node) {
   const std::string_view function = node.name().text();
-  if (function == "data" && node.operands().size() == 1 && node[0].is(Op::BufferRef)) {
-    expression(node[0]);
-    return write(".data");
-  }
   if (!is_opaque_name(function)) {
     throw ir::Unsupported("a call of " + quote(function), node.span());
   }
-  write("T.", function, "(");
-  for (const Node& operand : node.operands()) {
-    write(&operand == node.operands().data() ? "" : ", ");
-    data(operand);
+  std::span<const Node> arguments = node.operands();
+  // Two are members of their first operand, a buffer.
+  if ((function == "data" || function == "access_ptr") && !arguments.empty() &&
+      arguments.front().is(Op::BufferRef)) {
+    expression(arguments.front());
+    arguments = arguments.subspan(1);
+  } else {
+    write("T");
   }
-  write(")");
+  write(".", function);
+  if (function != "data" || arguments.size() == node.operands().size()) {
+    write("(");
+    for (const Node& argument : arguments) {
+      write(&argument == arguments.data() ? "" : ", ");
+      data(argument);
+    }
+    write(")");
+  }
 }
 
 void ExpressionPrinter::expression(const Node& node, Precedence context) {

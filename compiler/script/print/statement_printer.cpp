@@ -139,7 +139,7 @@ private:
       symbolic(node[0]);
       write(", ", quote(node.name().text()));
     } else if (node.is(Op::Evaluate) && node[0].is(Op::Opaque) && node[0].operands().size() == 1 &&
-               (node[0].name() == ir::Name("ret") || node[0].name() == ir::Name("Return"))) {
+               node[0].name() == ir::Name("ret")) {
       write("return ");
       expression(node[0][0]);
     } else if (node.is(Op::Evaluate) || node.is(Op::Assume)) {

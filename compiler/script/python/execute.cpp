@@ -52,6 +52,12 @@ Interpreter::Flow Interpreter::execute_form(const Syntax& syntax, Scope& scope) 
     }
     break;
   case Form::Update: execute_update(syntax, scope); break;
+  case Form::Global:
+    for (const Syntax& name :
+         syntax[0].is(Form::Tuple) ? std::span(syntax[0].parts) : std::span(&syntax[0], 1)) {
+      scope.shared.push_back(name.name);
+    }
+    break;
   case Form::Import: execute_import(syntax, scope); break;
   case Form::Def:
   case Form::Class: execute_definition(syntax, scope); break;
@@ -214,7 +220,13 @@ void Interpreter::assign(const Syntax& target, const Value& value, Scope& scope)
   const Descent descent(*this, target.span);
   switch (target.form) {
   case Form::Identifier: {
-    const auto [entry, is_new] = scope.names.try_emplace(target.name, value);
+    spend(scope.shared.size(), target.span);
+    Scope* home = &scope;
+    if (std::ranges::count(scope.shared, target.name) != 0) {
+      for (; home->outer && !home->names.contains(target.name); home = home->outer) {
+      }
+    }
+    const auto [entry, is_new] = home->names.try_emplace(target.name, value);
     const bool is_unsure = doubt_ && !is_new && entry->second != value;
     entry->second = is_unsure ? give_up(doubt_->error()) : value;
     return;

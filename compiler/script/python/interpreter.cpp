@@ -119,7 +119,7 @@ Scope& Interpreter::run(std::string_view text, uint32_t first_line, Scope* outer
   } else {
     spend(text.size() / 2, {first_line, 1});
   }
-  const Setting current(source_, text);
+
   const Syntax& module = keep(parse_module(text, first_line));
   Scope& scope = new_scope(outer);
   scope.names["__name__"] = ir::Name("__main__");

@@ -28,6 +28,8 @@ const Library& builtin_library();
 struct Scope {
   Scope* outer = nullptr;
   std::unordered_map<ir::Name, Value> names = {};
+  /// Declared `global` or `nonlocal`.
+  std::vector<ir::Name> shared = {};
 
   const Value* find(ir::Name name) const;
 };
@@ -104,7 +106,7 @@ public:
 
   /// Whether the script reached something by this alias.
   bool used_alias(ir::Name alias) const { return used_aliases_.contains(alias); }
-  /// The text of the module being followed.
+  /// The text of the script, which must outlive the interpreter.
   std::string_view source() const { return source_; }
   /// The line on which a string of several lines was written; 1 if it was computed.
   uint32_t line_of(ir::Name string) const;

@@ -121,7 +121,7 @@ Syntax Parser::simple_statement() {
   constexpr std::pair<std::string_view, Form> kKeywords[] = {
       {"return", Form::Return},     {"assert", Form::Assert}, {"raise", Form::Raise},
       {"break", Form::Break},       {"pass", Form::Pass},     {"del", Form::Pass},
-      {"continue", Form::Continue}, {"global", Form::Pass},   {"nonlocal", Form::Pass}};
+      {"continue", Form::Continue}, {"global", Form::Global}, {"nonlocal", Form::Global}};
   const auto* found = std::ranges::find(kKeywords, token_.text, [](auto row) { return row.first; });
   if (found == std::end(kKeywords)) {
     return assignment();

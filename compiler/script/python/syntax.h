@@ -58,6 +58,7 @@ enum class Form : uint8_t {
   Import,    ///< the name that `name`, a dotted path, is bound to
   Return,    ///< value
   Assert,    ///< condition, message
+  Global,    ///< the names, as an expression
   Raise,
   Break,
   Continue,

@@ -45,7 +45,7 @@ Values Object::items(const Site& site) { site.mismatch("a list", this); }
 Values Object::unpack(const Site& site, size_t) { return items(site); }
 
 Value Object::operate(const Site& site, std::string_view symbol, const Value&, const Value*) {
-  site.fail(fmt::format("{} does not apply to {}", symbol, describe()));
+  site.mismatch(fmt::format("an operand of {}", symbol), this);
 }
 
 std::optional<Integer> as_integer(const Value& value) {
@@ -95,7 +95,12 @@ void Site::mismatch(std::string_view wanted, const Value& found) const {
     const Site origin{interpreter, unknown->span};
     unknown->is_undefined_name ? origin.fail(unknown->reason) : origin.decline(unknown->reason);
   }
-  if (std::holds_alternative<Path>(found)) {
+  // These may be right in ways that we do not know.
+  const ir::Node* node = std::get_if<ir::Node>(&found);
+  if (node && node->is(ir::Op::Opaque)) {
+    decline("T." + node->name().string());
+  }
+  if (std::holds_alternative<Path>(found) || as<BoundMethod>(found)) {
     decline(describe(found));
   }
   fail(fmt::format("expected {}, found {}", wanted, describe(found)));

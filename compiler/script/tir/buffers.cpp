@@ -293,7 +293,7 @@ Value BufferValue::attribute(const Site& site, ir::Name name) {
   if (role == Role::Scalar && text != "buffer") {
     return expression_attribute(site, expression(site), name);
   }
-  if (text == "data" || text == "buffer") {
+  if (among(text, "data buffer ty")) {
     BufferValue* other = site.make<BufferValue>(buffer);
     other->role = text == "data" ? Role::Storage : Role::Buffer;
     return other;
@@ -312,6 +312,11 @@ Value BufferValue::attribute(const Site& site, ir::Name name) {
 
 Value BufferValue::method(const Call& call) {
   const std::string_view name = call.callee.text();
+  if (name == "access_ptr") {
+    Call opaque = call;
+    opaque.positional.insert(opaque.positional.begin(), this);
+    return call.interpreter.call(Path{"T.access_ptr"}, opaque);
+  }
   if (!among(name, "vload vstore") || call.find(2, "predicate")) {
     return Object::method(call);
   }

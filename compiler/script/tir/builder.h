@@ -57,6 +57,7 @@ private:
 struct TirState {
   Builder* builder = nullptr;
   std::vector<class Module*> functions;
+  std::optional<bool> has_modern_words;
 };
 
 /// A variable or buffer that takes its name from the assignment that receives it.

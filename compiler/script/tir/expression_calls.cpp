@@ -98,7 +98,7 @@ Value call_opaque(const Call& call) {
   for (const auto& [name, value] : call.keywords) {
     operands.push_back(ir::attr(name, to_data(call, value)));
   }
-  const ir::Name name = call.last_name();
+  const ir::Name name = call.last_name() == "Return" ? "ret" : call.last_name();
   return make_node(call, Op::Opaque, operands, name, opaque_type(name, operands));
 }
 
@@ -122,7 +122,12 @@ Value call_large_uint(const Call& call) {
 
 /// A call by name: of TVM's own operator, which is then not folded, or of what LowerIntrin puts in
 /// its place.
-Value call_by_name(const Call& call) {
+Value call_by_name(const Call& written) {
+  Call call = written;
+  if (const Value* dtype = call.find(Call::kByKeyword, "dtype")) {
+    call.positional.insert(call.positional.begin(), *dtype);
+    call.keywords.clear();
+  }
   std::string_view name = text_of(call.get(1));
   name.remove_prefix(name.find('.') + 1);
   Call plain{call, call.callee, {call.positional.begin() + 2, call.positional.end()}};
@@ -247,7 +252,7 @@ Value call_chain(const Call& call) {
 /// `T.Var(name, dtype)`, which the assignment then renames.
 Value call_var(const Call& call) {
   const Value* dtype = call.find(call.last_name() == "var" ? 0 : 1, "dtype");
-  return call_type({call}, dtype ? to_type(call, *dtype) : ir::kInt32);
+  return call_type({Site(call)}, dtype ? to_type(call, *dtype) : ir::kInt32);
 }
 
 /// `te.var(name)` and `TypeVar(name)`, outside any function.

@@ -263,7 +263,9 @@ Value operate_on_expressions(const Site& site, std::string_view symbol, const Va
   if (op == Op::Div && a.type().is_signed() && b.type().is_signed()) {
     site.fail("/ is ambiguous on integers: write // or T.truncdiv");
   }
-  return op == Op::And || op == Op::Or ? make_node(site, op, {a, b}) : promoted(site, op, a, b);
+  const bool is_logical = op == Op::And || op == Op::Or;
+  return is_logical && a.type().lanes == b.type().lanes ? make_node(site, op, {a, b})
+                                                        : promoted(site, op, a, b);
 }
 
 Value expression_attribute(const Site& site, const Node& expression, ir::Name name) {

@@ -17,17 +17,15 @@ bool is_modern(const Call& decorator) {
   if (interpreter.used_alias("tvm.script.tir")) {
     return false;
   }
-  // Each function of a script asks, and the text may be long.
-  struct Clues {
-    std::unordered_map<const char*, bool> found;
-  };
-  auto& known = decorator.interpreter.state<Clues>().found;
-  const std::string_view source = interpreter.source();
-  const auto [entry, is_new] = known.try_emplace(source.data(), false);
-  for (const char* clue : {"tirx", "s_tir", "T.sblock", "T.let[", "T.let ", "T.bind("}) {
-    entry->second = entry->second || (is_new && source.contains(clue));
+  std::optional<bool>& has_clue = decorator.interpreter.state<TirState>().has_modern_words;
+  if (!has_clue) {
+    constexpr std::string_view kClues[] = {
+        "import tirx", "tvm.tirx", "tvm.s_tir", "tvm.runtime.tensor",
+        "T.sblock",    "T.let[",   "T.let ",    "T.bind("};
+    has_clue = std::ranges::any_of(
+        kClues, [&](std::string_view clue) { return interpreter.source().contains(clue); });
   }
-  return entry->second || interpreter.used_alias("tvm.tirx");
+  return *has_clue;
 }
 
 Value call_prim_func(const Call& call) {
@@ -38,9 +36,10 @@ Value call_prim_func(const Call& call) {
   if (!definition.syntax.is(Form::Def)) {
     call.fail("a lambda cannot be a TVMScript function");
   }
-  Member member{definition.syntax.name};
+  Member member{.key = definition.syntax.name,
+                .dialect = is_modern(call) ? kNewestDialect : Dialect::Tvm19};
   try {
-    member.function = read_prim_func(call, definition, is_modern(call));
+    member.function = read_prim_func(call, definition, spelling(member.dialect).has_let);
   } catch (const ir::Unsupported& error) {
     member.doubts.push_back(error);
   }

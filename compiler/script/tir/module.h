@@ -1,6 +1,7 @@
 #pragma once
 
 #include "compiler/ir/recipe.h"
+#include "compiler/script/dialect.h"
 #include "compiler/script/python/interpreter.h"
 
 namespace tirade::script {
@@ -17,6 +18,7 @@ struct Member {
   ir::Recipe recipe = {};
   /// Unknown code that may have changed it.
   std::vector<ir::Unsupported> doubts = {};
+  Dialect dialect = kNewestDialect;
 };
 
 /// An `IRModule`, or a `PrimFunc` as a module of one function.

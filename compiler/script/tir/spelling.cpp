@@ -17,7 +17,7 @@ bool is_opaque_name(std::string_view name) {
 }
 
 ir::Type opaque_type(ir::Name name, const ir::Nodes& operands) {
-  if (among(name.text(), "address_of tvm_access_ptr data")) {
+  if (among(name.text(), "address_of tvm_access_ptr access_ptr data")) {
     return ir::kHandle;
   }
   if (among(name.text(), "isnullptr")) {

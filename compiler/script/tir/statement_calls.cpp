@@ -20,12 +20,18 @@ ir::Loop loop_header(const Site& site, Node start, Node stop, const Value* dtype
           .span = site.span};
 }
 
+void set_attr(ir::Nodes& attrs, const Node& entry) {
+  std::erase_if(attrs, [&](const Node& old) { return old.name() == entry.name(); });
+  attrs.push_back(entry);
+}
+
 Node zero_like(const Node& stop) { return convert(stop.type(), ir::int32(0)); }
 
 void add_loop_attrs(const Call& call, ir::Loop& loop) {
   if (const Value* annotations = call.find(Call::kByKeyword, "annotations")) {
-    const ir::Nodes attrs = to_attrs(call, *annotations);
-    loop.attrs.insert(loop.attrs.end(), attrs.begin(), attrs.end());
+    for (const Node& entry : to_attrs(call, *annotations)) {
+      set_attr(loop.attrs, entry);
+    }
   }
   if (const Value* unroll = call.find(Call::kByKeyword, "unroll")) {
     loop.attrs.push_back(call.truth(*unroll) ? ir::attr("pragma_unroll", to_data(call, *unroll))
@@ -169,7 +175,7 @@ Value call_block(const Call& call) {
 Value call_block_attr(const Call& call) {
   ir::Block& block = Builder::current(call).block(call);
   for (const Node& entry : to_attrs(call, call.get(0, "attrs"))) {
-    block.attrs.push_back(entry);
+    set_attr(block.attrs, entry);
   }
   return {};
 }
@@ -269,7 +275,7 @@ void add_function_attrs(const Site& site, const Value& dictionary, ir::Function&
   for (const auto& [key, value] : site.object<Dictionary>(dictionary, "a dictionary").entries) {
     // The name and the target are for whoever builds the function to say.
     if (!among(site.text(key).text(), "global_symbol target s_tir")) {
-      function.attrs.push_back(ir::attr(without_prefix(site.text(key)), to_data(site, value)));
+      set_attr(function.attrs, ir::attr(without_prefix(site.text(key)), to_data(site, value)));
     }
   }
 }
@@ -298,9 +304,9 @@ void add_statement_calls(Library& library) {
   add({"macro", "inline"}, call_macro);
   add({"Range"}, [](const Call& call) { return call.tuple(call.positional); });
   add({"target", "func_name", "func_ret"}, [](const Call&) { return Value(); });
-  // These define names or open scopes, so they cannot be kept as opaque calls.
+  // These define names, open scopes or decide types, so they cannot be kept as opaque calls.
   add({"launch_thread", "env_thread", "realize", "allocate_const", "prefetch", "comm_reducer",
-       "device_entry", "If", "Then", "Else", "While", "jit"},
+       "device_entry", "If", "Then", "Else", "While", "jit", "vscale"},
       call_declined);
 }
 

@@ -1,0 +1,141 @@
+"""Has the TVM that this Python imports print functions of its own making, with their results.
+
+Usage: print_functions.py FOLDER STRIDE [VARIANTS]
+
+Every STRIDE-th graph of operators.py is legalized and fused, in VARIANTS dtypes and shapes. Each of
+its functions is printed plain, after MetaSchedule's rules, and after lowering passes, as NAME.py;
+NAME.in.npz and NAME.out.npz hold the arguments before and after TVM's own code ran on them.
+"""
+
+import importlib
+import itertools
+import pathlib
+import re
+import sys
+
+import numpy as np
+import tvm
+from operators import GRAPHS
+from tvm import relax
+
+OLD = tvm.__version__.startswith("0.19")
+tir = importlib.import_module("tvm.tir" if OLD else "tvm.tirx")
+ms = importlib.import_module("tvm.meta_schedule" if OLD else "tvm.s_tir.meta_schedule")
+tensor = tvm.nd.array if OLD else tvm.runtime.tensor
+TARGET = tvm.target.Target({"kind": "llvm", "num-cores": 2, "opt-level": 0})
+SYMBOL_VALUE = 3
+STAGES = (
+    "LowerInitBlock PlanAndUpdateBufferAllocationLocation ConvertBlocksToOpaque "
+    "CompactBufferAllocation LowerOpaqueBlock FlattenBuffer NarrowDataType VectorizeLoop "
+    "StorageRewrite UnrollLoop RemoveNoOp LowerIntrin"
+).split()
+
+
+@tvm.instrument.pass_instrument
+class Snapshots:
+    """Keeps the module after each pass that comes before MakePackedAPI."""
+
+    def __init__(self, modules):
+        self.modules = modules
+
+    def run_before_pass(self, module, info):
+        if info.name.endswith("MakePackedAPI"):
+            self.modules["LowerIntrin"] = module
+
+    def run_after_pass(self, module, info):
+        if "LowerIntrin" not in self.modules:
+            self.modules[info.name.split(".")[-1]] = module
+
+
+def loop_functions(graph, shapes, dtype, symbolic):
+    describe = getattr(relax, "TensorStructInfo", None) or relax.TensorType
+    symbol = tir.Var("n", "int64")
+    inputs = [
+        relax.Var(f"x{index}", describe((symbol if symbolic else shape[0], *shape[1:]), dtype))
+        for index, shape in enumerate(shapes)
+    ]
+    builder = relax.BlockBuilder()
+    with builder.function("main", inputs):
+        with builder.dataflow():
+            output = builder.emit_output(graph(*inputs))
+        builder.emit_func_output(output)
+    module = builder.get()
+    for name in ["LegalizeOps", "AnnotateTIROpPattern", "FuseOps", "FuseTIR"]:
+        module = getattr(relax.transform, name)()(module)
+    functions = [f for _, f in module.functions_items() if isinstance(f, tir.PrimFunc)]
+    return [tvm.IRModule({"main": f.with_attr("global_symbol", "main")}) for f in functions]
+
+
+def scheduled(module, seed):
+    context = ms.TuneContext(
+        module, target=TARGET, space_generator="post-order-apply", rand_state=seed, num_threads=1
+    )
+    spaces = context.generate_design_space()
+    schedule = spaces[seed % len(spaces)]
+    if seed % 3:
+        schedule.enter_postproc()
+        ms.postproc.RewriteParallelVectorizeUnroll().apply(schedule)
+        ms.postproc.RewriteReductionBlock().apply(schedule)
+    return schedule.mod
+
+
+def arguments_for(function, random):
+    """Small values, which are exact in every dtype; a symbolic extent is SYMBOL_VALUE."""
+    arrays = {}
+    for parameter in function.params:
+        mapped = dict(getattr(function, "buffer_map", {}).items()).get(parameter, parameter)
+        layout = mapped if OLD else mapped.ty
+        name = re.sub(r"\W", "_", mapped.name)
+        if not hasattr(layout, "shape"):
+            arrays[name] = np.int64(SYMBOL_VALUE)
+            continue
+        extents = [re.sub(r"T\.int64", "", str(extent)) for extent in layout.shape]
+        symbols = dict.fromkeys(re.findall(r"[a-z_]\w*", " ".join(extents)), SYMBOL_VALUE)
+        shape = [eval(extent, symbols) for extent in extents]
+        dtype = str(getattr(layout.dtype, "dtype", layout.dtype))
+        values = random.integers(0 if dtype[0] in "ub" else -3, 4, shape)
+        arrays[name] = (values * (0.75 if "float" in dtype else 1)).astype(dtype)
+    return arrays
+
+
+def run(module, arrays):
+    """TVM's results, and the module at each stage of lowering."""
+    modules = {}
+    with tvm.transform.PassContext(instruments=[Snapshots(modules)]):
+        library = (tvm.build if OLD else tvm.compile)(module, target=TARGET)
+    tensors = [tensor(a) if isinstance(a, np.ndarray) else int(a) for a in arrays.values()]
+    library["main"](*tensors)
+    results = [np.int64(t) if isinstance(t, int) else t.numpy() for t in tensors]
+    modules["LowerIntrin"] = tir.transform.LowerIntrin()(modules["LowerIntrin"])
+    return dict(zip(arrays, results)), modules
+
+
+def print_all(path, module, seed, stages):
+    arrays = arguments_for(module["main"], np.random.default_rng(seed))
+    for form in ["plain", "scheduled"]:
+        source = module if form == "plain" else scheduled(module, seed)
+        results, modules = run(source, arrays)
+        stage = next(stages)
+        for name, printed in [(form, source), (f"{form}_{stage}", modules[stage])]:
+            pathlib.Path(f"{path}_{name}.py").write_text(printed.script())
+            np.savez(f"{path}_{name}.in.npz", **arrays)
+            np.savez(f"{path}_{name}.out.npz", **results)
+
+
+def main(folder, stride, variants="1"):
+    stages = itertools.cycle([*STAGES, "LowerIntrin"])
+    chosen = itertools.product(range(int(variants)), enumerate(GRAPHS[:: int(stride)]))
+    for seed, (variant, (index, (name, shapes, dtypes, graph))) in enumerate(chosen, start=1):
+        dtype = dtypes[(index + variant) % len(dtypes)]
+        symbolic = (index + variant) % 4 == 3
+        label = f"{name}_{dtype}{'_symbolic' if symbolic else ''}"
+        try:
+            for number, module in enumerate(loop_functions(graph, shapes, dtype, symbolic)):
+                print_all(f"{folder}/{label}_{number}", module, seed, stages)
+        except Exception as error:
+            # The release lacks the operator, or fails on it: there is no result to compare.
+            print(f"TVM gave up on {label}: {str(error).strip().splitlines()[-1][:120]}")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
