@@ -7,6 +7,13 @@
 
 namespace tirade::minimizer {
 
+/// An element of a parameter, after the run on one set of inputs.
+struct Element {
+  size_t run = 0;
+  size_t parameter = 0;
+  size_t element = 0;
+};
+
 struct Options {
   /// Whether a candidate still shows the failure. This is the costly step.
   std::function<bool(const corpus::Case&)> still_fails;
@@ -15,6 +22,8 @@ struct Options {
   std::function<void(const corpus::Case&)> on_progress = {};
   /// Asked between candidates; true ends the reduction with the best case so far.
   std::function<bool()> should_stop = {};
+  /// Of a miscompile. What does not lead to it is cut in one run of the target.
+  std::optional<Element> wrong_element = {};
 };
 
 struct Result {
@@ -22,7 +31,7 @@ struct Result {
   int64_t target_runs = 0; ///< Calls of `still_fails`.
 };
 
-/// Shrinks a failing case. One that is valid stays valid.
+/// Shrinks a failing case. One that is valid stays valid, and the result is its own reduction.
 Result minimize(const corpus::Case& failing, const Options& options);
 
 /// The size that users are told: nodes of the function and of the recipe.
