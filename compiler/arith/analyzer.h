@@ -70,7 +70,7 @@ public:
   Bounds bounds(const ir::Node& expression);
   ModularSet modular_set(const ir::Node& expression);
   /// Bounds on the expression, over all lanes, as the `relaxed` variables take every value that
-  /// they were bound to; the result is free of them.
+  /// they were bound to; the result is free of them. An end holds where it does not overflow.
   Interval interval(const ir::Node& expression, std::span<const ir::Name> relaxed);
 
 private:

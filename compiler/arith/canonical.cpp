@@ -69,6 +69,12 @@ const std::vector<Sum>& identities_of(Facts& facts, const Node& atom) {
   return facts.identities()[atom] = std::move(zeros);
 }
 
+/// Merely trading a remainder for a quotient would hide the digits that a later division needs.
+bool joins_terms(const Sum& sum, const Sum& candidate) {
+  const auto is_gone = [&](const Term& term) { return candidate.coefficient(term.atom) == 0; };
+  return std::ranges::count_if(sum.terms, is_gone) >= 2;
+}
+
 /// The shortest sum that one identity makes of this one, if any is shorter.
 std::optional<Sum> shorten(Facts& facts, const Sum& sum, Type type) {
   std::optional<Sum> best;
@@ -85,7 +91,7 @@ std::optional<Sum> shorten(Facts& facts, const Sum& sum, Type type) {
       Sum candidate = sum;
       candidate.add(zero, -coefficient / own);
       if (const int64_t size = written_size(candidate, type);
-          size < best_size && candidate.is_tame()) {
+          size < best_size && joins_terms(sum, candidate) && candidate.is_tame()) {
         best_size = size;
         best = std::move(candidate);
       }

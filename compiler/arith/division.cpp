@@ -3,6 +3,7 @@
 #include "compiler/arith/prover.h"
 #include "compiler/ir/build.h"
 
+#include <algorithm>
 #include <utility>
 
 namespace tirade::arith {
@@ -30,6 +31,19 @@ std::optional<Sum> division_atom(SafeWriter& writer, Op op, const Sum& dividend,
 std::optional<Sum> smaller(std::optional<Sum> a, std::optional<Sum> b, ir::Type type) {
   return a && (!b || written_size(*a, type) <= written_size(*b, type)) ? std::move(a)
                                                                        : std::move(b);
+}
+
+/// Whether another term is a digit of the same value as this division, as after a transposition.
+/// Merging the division into the sum would then mix the two beyond recognition.
+bool has_sibling_digit(Facts& facts, const Sum& sum, const Node& division) {
+  const Sum& dividend = facts.know(division[0]).sum;
+  const auto is_in_dividend = [&](const Term& term) {
+    return dividend.coefficient(term.atom) != 0;
+  };
+  return std::ranges::any_of(sum.terms, [&](const Term& term) {
+    return term.atom != division && ir::is_division(term.atom.op()) &&
+           std::ranges::any_of(facts.know(term.atom[0]).sum.terms, is_in_dividend);
+  });
 }
 
 /// For a sum with no multiples of the divisor.
@@ -67,21 +81,23 @@ Sum reduce_numbers(const Sum& sum, Wide divisor) {
 std::optional<Sum> without_inner_remainder(Facts& facts, const Sum& sum, Wide divisor) {
   for (const auto& [atom, coefficient] : sum.terms) {
     const std::optional<Wide> modulus = constant_divisor(atom, Op::FloorMod);
-    if (modulus && *modulus * coefficient % divisor == 0) {
+    if (modulus && *modulus * coefficient % divisor == 0 && !has_sibling_digit(facts, sum, atom)) {
       return substitute(sum, atom, facts.know(atom[0]).sum);
     }
   }
   return std::nullopt;
 }
 
+/// `x - 1` and `x + 3` get one form modulo 4, where both are safe.
 std::optional<Sum> remainder_atom(SafeWriter& writer, const Sum& sum, Wide divisor) {
-  // `x - 1` and `x + 3` get one form, where both are safe.
-  const bool has_other_form = sum.constant < 0 && ordered_terms(sum)[0].coefficient > 0;
-  std::optional<Sum> atom;
-  if (has_other_form) {
-    atom = division_atom(writer, Op::FloorMod, sum + divisor, divisor);
+  Sum natural{sum.terms, floor_mod(sum.constant, divisor)};
+  for (Term& term : natural.terms) {
+    term.coefficient = floor_mod(term.coefficient, divisor);
   }
-  return atom ? atom : division_atom(writer, Op::FloorMod, sum, divisor);
+  std::optional<Sum> atom = division_atom(writer, Op::FloorMod, natural, divisor);
+  return natural == sum ? std::move(atom)
+                        : smaller(std::move(atom),
+                                  division_atom(writer, Op::FloorMod, sum, divisor), writer.type());
 }
 
 /// The terms that are multiples of a symbolic divisor, divided by it, and the others.
@@ -186,8 +202,13 @@ std::optional<Digits> split_digits(Facts& facts, const Sum& sum, Wide multiple) 
 std::optional<Undivided> undivide(Facts& facts, const Sum& sum) {
   for (const auto& [atom, coefficient] : ordered_terms(sum)) {
     const std::optional<Wide> divisor = constant_divisor(atom, Op::FloorDiv);
-    if (divisor && coefficient == 1) {
-      return Undivided{(sum - Sum::of(atom)) * *divisor + facts.know(atom[0]).sum, *divisor};
+    if (divisor && coefficient == 1 && !has_sibling_digit(facts, sum, atom)) {
+      Sum dividend = (sum - Sum::of(atom)) * *divisor + facts.know(atom[0]).sum;
+      // One that may overflow could not be written, so going on with it would be wasted.
+      const bool usable =
+          dividend.is_tame() &&
+          (sum.terms.size() == 1 || limits_of(atom.type()).contains(facts.plain_limits(dividend)));
+      return usable ? std::optional(Undivided{std::move(dividend), *divisor}) : std::nullopt;
     }
   }
   return std::nullopt;

@@ -64,6 +64,9 @@ public:
   /// How many analyses of a branch or a let are under way. A fact may mention the very branch, and
   /// lead back to it.
   int revisits = 0;
+  /// How many analyses are following relations, each for an atom that the one before met there.
+  /// Unchecked, that would walk a whole chain of bindings for each link.
+  int detours = 0;
 
 private:
   /// A scope that states something gets caches of its own, so the outer ones survive it.

@@ -1,5 +1,6 @@
 #include "compiler/arith/intervals.h"
 
+#include "compiler/arith/canonical.h"
 #include "compiler/arith/effects.h"
 #include "compiler/arith/simplifier.h"
 #include "compiler/ir/build.h"
@@ -25,7 +26,7 @@ public:
       return node;
     }
     const std::optional<Sum> sum = end(node, upper);
-    const Node written = sum ? write(*sum, node.type().element()) : Node();
+    const Node written = sum && sum->is_tame() ? write(*sum, node.type().element()) : Node();
     if (written) {
       return written;
     }
@@ -57,12 +58,12 @@ private:
   /// spare; in the others, wrapping or going below zero must be ruled out.
   Node write(const Sum& sum, Type type) {
     std::vector<Sum> parts;
-    const Node node = write_sum(sum, type, &parts);
+    const Node node = write_sum(recombine(facts_, sum, type), type, &parts);
+    const auto is_in_range = [&](const Sum& part) {
+      return limits_of(type).contains(facts_.limits(part));
+    };
     const bool is_index = type.is_signed() && !wraps(type);
-    const bool safe = std::ranges::all_of(parts, [&](const Sum& part) {
-      return is_index || limits_of(type).contains(facts_.limits(part));
-    });
-    return node && safe ? simplify(facts_, node) : Node();
+    return is_index || std::ranges::all_of(parts, is_in_range) ? node : Node();
   }
 
   /// The edge of a wide type is no bound worth having.
@@ -139,6 +140,12 @@ private:
   }
 
   std::optional<Sum> sum_of(Op op, const Node& a, const Node& b) {
+    // The simplifier would take it that the product does not overflow.
+    if (op == Op::Mul && a && b && (a.is(Op::IntConst) || b.is(Op::IntConst))) {
+      const Wide factor = *constant_value(a.is(Op::IntConst) ? a : b);
+      const Sum& other = facts_.know(a.is(Op::IntConst) ? b : a).sum;
+      return magnitude(factor) <= kLargestFactor ? std::optional(other * factor) : std::nullopt;
+    }
     return a && b ? std::optional(facts_.know(simplify(facts_, ir::binary(op, a, b))).sum)
                   : std::nullopt;
   }

@@ -174,14 +174,16 @@ Limits unconfined_limits(Facts& facts, const Node& node) {
 /// Uses the relations. They may lead back to this node, so it is cached before this is called.
 void refine(Facts& facts, const Node& node, Knowledge& known) {
   const bool may_wrap = wraps(node.type()) || node.is(Op::Cast);
+  const bool uses_relations = facts.detours <= 2;
   if (std::optional<Sum> sum = linear_value(facts, node); sum && sum->is_tame()) {
-    const Limits exact = meet(unconfined_limits(facts, node), facts.limits(*sum));
+    const Limits exact = meet(unconfined_limits(facts, node),
+                              uses_relations ? facts.limits(*sum) : facts.plain_limits(*sum));
     if (!may_wrap || limits_of(node.type()).contains(exact)) {
       known.limits = meet(known.limits, exact);
       known.congruence = facts.congruence(*sum);
       known.sum = std::move(*sum);
     }
-  } else if (ir::is_comparison(node.op()) && is_exact(node[0].type())) {
+  } else if (uses_relations && ir::is_comparison(node.op()) && is_exact(node[0].type())) {
     for (const bool truth : {true, false}) {
       if (!known.limits.is_single() && proves(facts, claim_of(facts, node, truth))) {
         known.limits = truth ? Limits{1, 1} : Limits{0, 0};
@@ -208,7 +210,9 @@ const Knowledge& Facts::know(const Node& expression) {
   Knowledge& known = layer().knowledge[expression];
   known = {Sum::of(expression), values.limits, values.congruence};
   if (is_exact(type) && !expression.operands().empty()) {
+    ++detours;
     refine(*this, expression, known);
+    --detours;
   }
   known.limits = align(known.limits, known.congruence);
   if (known.limits.is_single()) {

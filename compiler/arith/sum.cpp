@@ -25,6 +25,10 @@ bool precedes(const Node& a, const Node& b) {
   if ((a.is(Op::Var) || a.is(Op::BufferRef)) && a.name() != b.name()) {
     return a.name() < b.name();
   }
+  // Nobody reads an atom this large, and two such may differ only at the bottom.
+  if (a.size() > 64) {
+    return a.hash() < b.hash();
+  }
   const auto [left, right] = std::ranges::mismatch(a.operands(), b.operands(), same_atom);
   return left != a.operands().end() && right != b.operands().end() ? precedes(*left, *right)
                                                                    : a.hash() < b.hash();

@@ -109,7 +109,8 @@ constexpr std::string_view kLogicShapes = R"(
   x <= y and y <= x; x <= y and x != y; x == y and x != y; x < c and d < x; x <= c and d <= x;
   x < c or d < x; x <= c or d <= x; x < c and x < d; x == c and x != d; x != c or x == d;
   x != c or x != d; x < c and x % a < d; x // a == c and x % a == d; c <= x - y and x - y < d;
-  x < y + c and y < z and z < x + d; likely(p);
+  x < y + c and y < z and z < x + d; likely(p); not likely(p) or not likely(q);
+  not likely(p) and not likely(q);
 )";
 
 constexpr std::string_view kChoiceShapes = R"(
