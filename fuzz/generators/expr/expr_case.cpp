@@ -47,7 +47,9 @@ private:
   Node index_constant(int64_t value) const { return ir::constant(draft_.index_type, value); }
 
   void choose_bounds(ir::Loop& loop) {
-    const int64_t extent = random_extent(choices_, extents_.size() < 2 ? 17 : 4);
+    // A wrong rule often fails at only a few points, so the first loop is never short.
+    const int64_t extent =
+        random_extent(choices_, extents_.size() < 2 ? 17 : 4) + (extents_.empty() ? 4 : 0);
     const bool below_zero = type_.is_signed() && choices_.percent(70);
     const int64_t start =
         has(Feature::OffsetLoops, 70) ? choices_.between(1, 9) * (below_zero ? -1 : 1) : 0;

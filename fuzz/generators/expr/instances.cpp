@@ -115,7 +115,12 @@ private:
 
   Node operand(char letter) {
     if (!operands_.at(letter - 'a')) {
-      operands_.at(letter - 'a') = make_operand(letter);
+      // Where two placeholders are one term, a simpler rule gets there first.
+      Node made = make_operand(letter);
+      for (int retry = 0; retry < 2 && std::ranges::count(operands_, made) > 0; ++retry) {
+        made = make_operand(letter);
+      }
+      operands_.at(letter - 'a') = made;
     }
     return operands_.at(letter - 'a');
   }
@@ -151,7 +156,7 @@ private:
     const Node value = choices_.percent(40) ? with_constant(draft_, Op::Mul, odd, 2) : odd;
     ValueRange range = range_of(draft_.scope, value);
     range.nonzero = true;
-    draft_.scope.terms.push_back({value, range});
+    draft_.scope.remembered[value.hash()] = range;
     return value;
   }
 
@@ -280,6 +285,7 @@ Node informative_condition(Draft& draft, Type type) {
   case 0: break;
   case 1: {
     Node other = integer_leaf(draft, type);
+    other = other == subject ? integer_leaf(draft, type) : other;
     if (choices.percent(40)) {
       other = with_constant(draft, Op::Add, other, choices.between(-3, 3));
     }
