@@ -32,8 +32,7 @@ Assessment assess_within(const corpus::Case& test_case, const reference::Options
   std::vector<ir::Arguments> invented;
   try {
     if (test_case.inputs.empty()) {
-      invented = reference::invent_inputs(test_case.function, 0, options);
-      invented.resize(1);
+      invented = reference::invent_inputs(test_case.function, 1, options);
     }
   } catch (const ir::InputError&) {
     return {if_out_of_fuel}; // Its buffers are too large to make.

@@ -1,6 +1,7 @@
 #include "compiler/ir/walk.h"
 #include "compiler/script/printer.h"
 #include "compiler/script/reader.h"
+#include "fuzz/generators/generator.h"
 #include "minimizer/minimizer.h"
 #include "oracles/reference/compare.h"
 #include "oracles/reference/inputs.h"
@@ -131,6 +132,30 @@ def main(A: T.Buffer((8,), "int32"), B: T.Buffer((2000,), "int32")):
   EXPECT_LE(node_count(sliced.best), 30);
   EXPECT_LE(plain.target_runs, 60);
   EXPECT_LT(sliced.target_runs, plain.target_runs);
+}
+
+TEST(Minimizer, KeepsGeneratedCasesDefinedAndEndsAtAFixedPoint) {
+  for (uint64_t seed = 0; seed < 300; ++seed) {
+    SCOPED_TRACE(seed);
+    fuzz::Choices choices(seed);
+    const corpus::Case failing =
+        (seed % 3 == 0 ? fuzz::generate_expr_case : fuzz::generate_tir_case)(choices, {.size = 3});
+    std::vector<Op> present;
+    ir::walk(failing.function, [&](const ir::Node& node) { present.push_back(node.op()); });
+    const Options crash = crash_on({choices.pick(present), choices.pick(present)});
+    const Options checked{[&](const corpus::Case& candidate) {
+      EXPECT_FALSE(ir::verify(candidate.function));
+      EXPECT_NE(reference::execute(candidate.function, candidate.inputs[0]).status,
+                reference::Status::Undefined);
+      return crash.still_fails(candidate);
+    }};
+    if (is_defined(failing)) {
+      const corpus::Case best = minimize(failing, checked).best;
+      EXPECT_LE(std::ranges::count(script::print(best.function), '\n'), 10)
+          << script::print(best.function);
+      EXPECT_TRUE(minimize(best, checked).best == best) << script::print(best.function);
+    }
+  }
 }
 
 TEST(Minimizer, PrefersAValidCaseToAnInvalidOne) {
