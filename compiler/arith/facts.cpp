@@ -21,7 +21,7 @@ Wide greatest(Wide coefficient, Limits limits) {
   return coefficient * (coefficient > 0 ? limits.upper : limits.lower);
 }
 
-/// A variable that thousands of bindings mention keeps its first relations, which are its own
+/// A variable that thousands of guards mention keeps its first relations, which are its own
 /// range, and its latest: each use of it tries them all.
 void remember_relation(AtomFacts& facts, size_t position) {
   constexpr size_t kMostRelations = 12;
@@ -119,9 +119,17 @@ void Facts::bind(const Node& variable, const Node& value) {
   }
   facts.limits = meet(facts.limits, known.limits);
   facts.congruence = known.congruence;
-  if (!variable.type().is_vector() && !known.sum.is_constant()) {
-    assume_nonnegative(Sum::of(variable) - known.sum, Lifetime::Statements);
-    assume_nonnegative(known.sum - Sum::of(variable), Lifetime::Statements);
+  const auto is_unstable = [](const Term& term) { return reads_memory(term.atom); };
+  if (variable.type().is_vector() || known.sum.is_constant() ||
+      std::ranges::any_of(known.sum.terms, is_unstable)) {
+    return;
+  }
+  // Only the variable leads to these. A pass may have hoisted a value that overflows where it is
+  // not used, so its mere presence must say nothing of its operands.
+  facts.definition = known.sum;
+  for (const int sign : {1, -1}) {
+    remember_relation(facts, relations_.size());
+    relations_.push_back((Sum::of(variable) - known.sum) * sign);
   }
 }
 
@@ -233,6 +241,24 @@ void Facts::assume_nonnegative(Sum sum, Lifetime lifetime) {
     relations_.push_back(sum);
   } else {
     look_inside(sum.terms[0], sum.constant, lifetime);
+  }
+  restate_for_definitions(sum, lifetime);
+}
+
+/// A guard on a bound variable is a use of it, and so tells of its value's operands too.
+void Facts::restate_for_definitions(const Sum& sum, Lifetime lifetime) {
+  constexpr int kDeepest = 3;
+  Sum expanded = sum;
+  for (const auto& [atom, coefficient] : sum.terms) {
+    if (const std::optional<Sum>& definition = stated(atom)->definition) {
+      expanded.add(atom, -coefficient);
+      expanded.add(*definition, coefficient);
+    }
+  }
+  if (expanded != sum && restatements_ < kDeepest) {
+    ++restatements_;
+    assume_nonnegative(std::move(expanded), lifetime);
+    --restatements_;
   }
 }
 

@@ -22,7 +22,8 @@ struct AtomFacts {
   std::vector<size_t> relations = {}; ///< Positions of the relations that mention it.
   ir::Node value = {};                ///< For a variable, what it was bound to.
   ir::Range range = {};
-  size_t age = 0; ///< A later binding has a greater one.
+  std::optional<Sum> definition = {}; ///< The value, unless a store could change it.
+  size_t age = 0;                     ///< A later binding has a greater one.
 };
 
 /// The scoped store of facts (`facts.cpp`), and what follows from them for each expression
@@ -94,6 +95,7 @@ private:
   void assume_congruent(const Sum& sum, Congruence congruence);
   void assume_fused(const ir::Node& variable, const ir::Node& extent);
   void look_inside(const Term& term, Wide constant, Lifetime lifetime);
+  void restate_for_definitions(const Sum& sum, Lifetime lifetime);
   Wide related_lower(const Sum& sum, Wide lower);
 
   std::unordered_map<ir::Node, AtomFacts> atoms_;
@@ -102,6 +104,7 @@ private:
   std::vector<Change> changes_;
   std::vector<Mark> marks_;
   std::deque<Layer> layers_;
+  int restatements_ = 0;
 };
 
 class FactScope {

@@ -2,8 +2,6 @@
 
 #include "compiler/ir/node.h"
 
-#include <optional>
-
 // Expressions read as sums. The parts of a sum can overflow where the whole did not, so these
 // answer questions about structure; `Analyzer::simplify` is the safe way to regroup.
 namespace tirade::arith {
@@ -27,14 +25,5 @@ struct LinearForm {
 /// The exact value of a scalar integer expression. It sees through widening casts, so an atom may
 /// be narrower than the expression. Arithmetic that may wrap is an atom.
 LinearForm linear_form(const ir::Node& expression);
-
-/// `base + coefficients[0] * variables[0] + ...`, where no part mentions any of the variables.
-struct AffineForm {
-  ir::Nodes coefficients; ///< Of the expression's type, and possibly symbolic.
-  ir::Node base;
-};
-
-/// Nothing if a variable occurs in any other way, such as under a division.
-std::optional<AffineForm> split_by(const ir::Node& expression, std::span<const ir::Name> variables);
 
 } // namespace tirade::arith

@@ -93,14 +93,14 @@ TEST_F(Examples, FactsEndWithTheirScope) {
   EXPECT_EQ(analyzer.modular_set(read("y * 2")).stride, 2);
 }
 
-TEST_F(Examples, SplitsBySomeVariables) {
-  const ir::Name variables[] = {"i", "j"};
-  const auto form = arith::split_by(read("(x + i) * n - j * 2 + 1"), variables);
-  ASSERT_TRUE(form);
-  EXPECT_EQ(form->coefficients, (ir::Nodes{read("n"), read("-2")}));
-  EXPECT_EQ(form->base, read("x * n + 1"));
-  EXPECT_FALSE(arith::split_by(read("i * j"), variables));
-  EXPECT_FALSE(arith::split_by(read("i // 2"), variables));
+TEST_F(Examples, AnUnusedBindingSaysNothingOfItsOperands) {
+  analyzer.bind(read("y"), read("x * 65536"));
+  EXPECT_FALSE(analyzer.can_prove(read("x < 32768")));
+  analyzer.assume(read("y < 100000"));
+  EXPECT_TRUE(analyzer.can_prove(read("x < 2")));
+}
+
+TEST_F(Examples, LinearFormsCollectTerms) {
   EXPECT_EQ(arith::linear_form(read("(x + 1) * 3 - y + x")).node(ir::kInt32),
             read("x * 4 - y + 3"));
 }
