@@ -1,6 +1,7 @@
 #include "compiler/ir/node.h"
 
 #include "compiler/ir/hash.h"
+#include "compiler/ir/tensor.h"
 
 #include <algorithm>
 #include <bit>
@@ -38,7 +39,7 @@ uint64_t payload_bits(const Payload& payload) {
       []<class T>(const T& value) -> uint64_t {
         if constexpr (std::is_same_v<T, double>) {
           return std::bit_cast<uint64_t>(value);
-        } else if constexpr (std::is_same_v<T, Name>) {
+        } else if constexpr (std::is_same_v<T, Name> || std::is_same_v<T, SharedTensor>) {
           return value.hash();
         } else if constexpr (std::is_empty_v<T>) {
           return 0;
@@ -58,6 +59,21 @@ bool same_payload(const Payload& left, const Payload& right) {
 
 } // namespace
 
+SharedTensor::SharedTensor(Tensor value)
+    : value_(std::make_shared<const Tensor>(std::move(value))),
+      hash_(std::bit_cast<uint32_t>(value_->type())) {
+  for (const int64_t extent : value_->shape()) {
+    hash_ = mix_hash(hash_, extent);
+  }
+  for (size_t index = 0; index < value_->size(); ++index) {
+    hash_ = mix_hash(hash_, value_->integer(index));
+  }
+}
+
+bool SharedTensor::operator==(const SharedTensor& other) const {
+  return value_ == other.value_ || (hash_ == other.hash_ && *value_ == *other.value_);
+}
+
 Node::Node(Op op, Nodes operands, Payload payload, Type given, Span span) {
   const OpInfo& row = info(op);
   ensure(row.variadic ? operands.size() + 1 >= row.arity() : operands.size() == row.arity(),
@@ -74,8 +90,8 @@ Node::Node(Op op, Nodes operands, Payload payload, Type given, Span span) {
   const Type type = infer_type(row, operands, payload, given);
   size = std::min<uint64_t>(size, std::numeric_limits<uint32_t>::max());
   data_ = std::make_shared<const Data>(op, type, static_cast<uint32_t>(size), depth + 1, span,
-                                       mix_hash(hash, std::bit_cast<uint32_t>(type)), payload,
-                                       std::move(operands));
+                                       mix_hash(hash, std::bit_cast<uint32_t>(type)),
+                                       std::move(payload), std::move(operands));
 }
 
 Node Node::with_operands(Nodes operands) const {
@@ -92,8 +108,9 @@ Node Node::with_operand(size_t index, Node operand) const {
 }
 
 Node Node::with_payload(Payload payload) const {
-  return same_payload(payload, data_->payload) ? *this
-                                               : Node(op(), operands(), payload, type(), span());
+  return same_payload(payload, data_->payload)
+             ? *this
+             : Node(op(), operands(), std::move(payload), type(), span());
 }
 
 Node Node::with_span(Span span) const { return {op(), operands(), payload(), type(), span}; }

@@ -22,7 +22,23 @@ struct Verbatim {
   bool operator==(const Verbatim&) const = default;
 };
 
-using Payload = std::variant<std::monostate, Verbatim, int64_t, double, Name, LoopKind, AxisKind>;
+class Tensor;
+
+/// The value of a `Constant`, which copies of the node share.
+class SharedTensor {
+public:
+  explicit SharedTensor(Tensor value);
+  const Tensor& value() const { return *value_; }
+  uint64_t hash() const { return hash_; }
+  bool operator==(const SharedTensor& other) const;
+
+private:
+  std::shared_ptr<const Tensor> value_;
+  uint64_t hash_;
+};
+
+using Payload =
+    std::variant<std::monostate, Verbatim, int64_t, double, Name, LoopKind, AxisKind, SharedTensor>;
 
 class Node;
 using Nodes = std::vector<Node>;
@@ -55,6 +71,7 @@ public:
   int64_t integer() const { return std::get<int64_t>(data_->payload); }
   double real() const { return std::get<double>(data_->payload); }
   Name name() const { return std::get<Name>(data_->payload); }
+  const Tensor& tensor() const { return std::get<SharedTensor>(data_->payload).value(); }
   bool is_verbatim() const { return std::holds_alternative<Verbatim>(data_->payload); }
 
   /// These keep the rest of the node, infer the type anew, and return the node itself if nothing

@@ -32,6 +32,10 @@ enum class Op : uint8_t {
   Seq, Store, For, While, If, Bind, Allocate, View, Assert, Assume, Evaluate, Annotate, Block,
   // Parts of statements, functions and schedule steps.
   None, List, Attr, Range, Region, Buffer, Axis, Match, Function, Item, Lambda,
+  // The graph level: `graph/views.h` names the operands.
+  Module, Graph, Param, Scope, Dataflow, Define, MatchCast,
+  Apply, Call, CallTir, Choose, Tuple, Shape, Constant,
+  TensorType, ShapeType, TupleType,
 };
 // clang-format on
 
@@ -56,6 +60,13 @@ enum class Slot : uint8_t {
   Matches,
   OptionalRegions, ///< A `List` of regions, or `None` where they are left to be inferred.
   Params,
+  Callable, ///< A `Graph` or a `Function`.
+  Scope,
+  Binding,   ///< A `Define` or a `MatchCast`.
+  Bindings,  ///< A `List` of those and of `Dataflow` blocks.
+  Value,     ///< What a graph may compute.
+  ValueType, ///< The type of such a value, or `None` where it is not stated.
+  Pattern,   ///< A type. An undefined variable that stands alone as an extent is defined by it.
   Anything,
 };
 
@@ -81,7 +92,7 @@ enum Domain : uint8_t {
   kNumbers = kBools | kIntegers | kFloats,
 };
 
-enum class Category : uint8_t { Leaf, Operator, Intrinsic, Statement, Part };
+enum class Category : uint8_t { Leaf, Operator, Intrinsic, Statement, Part, Graph };
 
 struct OpInfo {
   Op op;
@@ -110,6 +121,7 @@ const OpInfo& info(Op op);
 
 constexpr bool is_expression(Op op) { return op <= Op::Opaque && op != Op::BufferRef; }
 constexpr bool is_statement(Op op) { return op >= Op::Seq && op <= Op::Block; }
+constexpr bool is_value_type(Op op) { return op >= Op::TensorType && op <= Op::TupleType; }
 constexpr bool is_comparison(Op op) { return op >= Op::Eq && op <= Op::Ge; }
 constexpr bool is_division(Op op) { return op >= Op::Div && op <= Op::FloorMod; }
 

@@ -48,8 +48,20 @@ private:
     return definition;
   }
 
+  void define_extents(const Node& type, const Node& owner) {
+    walk(type, [&](const Node& part) {
+      if (part.is(Op::Var) && !find(part.name())) {
+        define(part, owner);
+      }
+      return !is_expression(part.op());
+    });
+  }
+
   /// Defines the variables that an argument gives their values.
   void define_symbols(const Node& node) {
+    if (node.is(Op::Param) || is_value_type(node.op())) {
+      return define_extents(node.is(Op::Param) ? node[0] : node, node);
+    }
     if (!node.is(Op::Buffer)) {
       return;
     }
@@ -86,7 +98,7 @@ private:
     if (slot == Slot::Params) {
       return visit_params(operand, parent);
     }
-    if (slot == Slot::Buffer && parent.is(Op::Match)) {
+    if (slot == Slot::Pattern || (slot == Slot::Buffer && parent.is(Op::Match))) {
       define_symbols(operand);
     }
     return visit(operand, parent);

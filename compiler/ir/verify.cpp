@@ -18,6 +18,8 @@ bool is_list_of(const Node& node, Op op) {
   return is_list_of(node, [op](Op item) { return item == op; });
 }
 
+bool is_binding(Op op) { return op == Op::Define || op == Op::MatchCast; }
+
 bool fills(const Node& operand, Slot slot, Op parent) {
   const Op op = operand.op();
   switch (slot) {
@@ -40,7 +42,19 @@ bool fills(const Node& operand, Slot slot, Op parent) {
   case Slot::Matches: return is_list_of(operand, Op::Match);
   case Slot::OptionalRegions: return op == Op::None || is_list_of(operand, Op::Region);
   case Slot::Params:
-    return is_list_of(operand, [](Op item) { return item == Op::Var || item == Op::Buffer; });
+    return parent == Op::Graph
+               ? is_list_of(operand, Op::Param)
+               : is_list_of(operand, [](Op item) { return item == Op::Var || item == Op::Buffer; });
+  case Slot::Callable: return op == Op::Graph || op == Op::Function;
+  case Slot::Scope: return op == Op::Scope;
+  case Slot::Binding: return is_binding(op);
+  case Slot::Bindings:
+    return is_list_of(operand, [](Op item) { return is_binding(item) || item == Op::Dataflow; });
+  case Slot::Value:
+    return is_expression(op) || (op >= Op::Apply && op <= Op::Constant) || op == Op::Item ||
+           op == Op::Graph;
+  case Slot::ValueType: return is_value_type(op) || op == Op::None;
+  case Slot::Pattern: return is_value_type(op);
   case Slot::Anything: return true;
   }
   return false;

@@ -1,6 +1,6 @@
 #include "oracles/reference/compare.h"
 
-#include "compiler/ir/views.h"
+#include "compiler/ir/graph/views.h"
 #include "oracles/reference/integers.h"
 
 #include <cmath>
@@ -44,6 +44,14 @@ std::string position_text(const std::vector<int64_t>& shape, size_t index) {
   return text;
 }
 
+std::string type_text(const ir::Tensor& tensor) {
+  std::string extents;
+  for (const int64_t extent : tensor.shape()) {
+    extents += fmt::format("{}{}", extents.empty() ? "" : ", ", extent);
+  }
+  return fmt::format("{}[{}]", ir::to_string(tensor.type()), extents);
+}
+
 std::string mismatch_text(ir::Name name, const Outcome& expected, const ir::Tensor& actual,
                           size_t index, Certainty certainty) {
   const double radius = radius_at(expected, index);
@@ -64,7 +72,9 @@ void compare_parameter(size_t parameter, ir::Name name, const Outcome& expected,
   if (actual.type() != expected.value.type() || actual.shape() != expected.value.shape()) {
     ++comparison.wrong_count;
     if (!comparison.wrong) {
-      comparison.wrong = {parameter, 0, fmt::format("{} has another shape or type", name.text())};
+      comparison.wrong = {parameter, 0,
+                          fmt::format("{} is {}, and must be {}", name.text(), type_text(actual),
+                                      type_text(expected.value))};
     }
     return;
   }
@@ -87,13 +97,24 @@ void compare_parameter(size_t parameter, ir::Name name, const Outcome& expected,
 
 Comparison compare(const ir::Node& function, const Execution& expected,
                    const ir::Arguments& actual) {
-  const ir::Nodes params = ir::Function::of(function).params;
-  ir::ensure(expected.parameters.size() == params.size() && actual.size() == params.size(),
+  const ir::Nodes params = ir::graph::parameters_of(function);
+  ir::ensure(expected.parameters.size() == params.size() && actual.size() >= params.size(),
              "compare-argument-count");
   Comparison comparison;
   for (size_t index = 0; index < params.size(); ++index) {
     compare_parameter(index, ir::defined_name(params[index]), expected.parameters[index],
                       actual[index], comparison);
+  }
+  if (const size_t results = actual.size() - params.size(); results != expected.results.size()) {
+    ++comparison.wrong_count;
+    comparison.wrong = {
+        params.size(), 0,
+        fmt::format("there are {} results, and must be {}", results, expected.results.size())};
+    return comparison;
+  }
+  for (size_t index = 0; index < expected.results.size(); ++index) {
+    compare_parameter(params.size() + index, ir::graph::result_name(index), expected.results[index],
+                      actual[params.size() + index], comparison);
   }
   return comparison;
 }

@@ -19,7 +19,8 @@ struct Comparison {
   size_t uncompared = 0;
 };
 
-/// Holds what compiled code left in all parameters, inputs too, to a finished execution.
+/// Holds what compiled code left in all parameters, inputs too, to a finished execution. For a
+/// module, its results follow the parameters in `actual`.
 Comparison compare(const ir::Node& function, const Execution& expected,
                    const ir::Arguments& actual);
 

@@ -1,5 +1,6 @@
 #include "oracles/reference/inputs.h"
 
+#include "compiler/ir/graph/views.h"
 #include "compiler/ir/hash.h"
 #include "compiler/ir/walk.h"
 #include "oracles/reference/arguments.h"
@@ -34,7 +35,7 @@ constexpr int64_t kSearchFuel = 20'000'000;
 class Inventor {
 public:
   Inventor(const ir::Node& function, uint64_t seed)
-      : params_(ir::Function::of(function).params), state_(seed) {}
+      : params_(ir::graph::parameters_of(function)), state_(seed) {}
 
   /// Nothing if the extents that it drew give no shape.
   std::optional<ir::Arguments> draw(const Palette& palette) {

@@ -40,7 +40,7 @@ enum class Certainty : uint8_t {
   Uncompared, ///< Rounding could make it almost anything.
 };
 
-/// A parameter after the run.
+/// A parameter after the run, or a result of a graph.
 struct Outcome {
   ir::Tensor value;
   std::vector<Certainty> certainty = {}; ///< Empty if all are `Promised`.
@@ -59,9 +59,12 @@ struct Execution {
   /// be compared.
   std::vector<Outcome> parameters = {};
   int64_t fuel_used = 0;
+  /// What a graph returns, in order, with tuples flattened and a shape as a vector of int64.
+  std::vector<Outcome> results = {};
 };
 
-/// Runs a verified function. Throws `ir::InputError` if the arguments do not suit its parameters.
+/// Runs a verified function or module. Throws `ir::InputError` if the arguments do not suit its
+/// parameters.
 Execution execute(const ir::Node& function, const ir::Arguments& arguments,
                   const Options& options = {});
 
