@@ -12,6 +12,9 @@ using namespace ir;
 
 namespace {
 
+/// A larger bound on a varying extent comes from the index type, not from the loops.
+constexpr int64_t kWidestPaddedWindow = 4096;
+
 /// What must hold both before and after a block moves.
 void require_settled_around(const Flow& flow, const Unit& unit, bool checks_consumers) {
   const Name output = unit.uses.writes.front().name();
@@ -87,7 +90,7 @@ Window window_over(const arith::Interval& needed, const Window& domain, const Fl
       is_fixed && context.can_prove(is_at_most(last, needed.upper)) ? last : needed.upper);
   if (!flow.is_invariant(window.extent)) {
     const int64_t widest = context.bounds(window.extent).upper;
-    if (widest >= std::numeric_limits<int32_t>::max()) {
+    if (widest > kWidestPaddedWindow) {
       return domain;
     }
     window.extent = constant(one.type(), std::max<int64_t>(widest, 0));

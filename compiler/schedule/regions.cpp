@@ -15,6 +15,42 @@ namespace {
 /// A larger bound value stays a variable, or a chain of bindings would grow exponentially.
 constexpr uint32_t kLargestSubstitutedValue = 200;
 
+/// Gives the variable the value's constant bounds, and says whether it has any.
+bool bind_to_bounds(const Node& variable, const Node& value, Analyzer& analyzer) {
+  const Type type = variable.type();
+  if (!type.is_integer() || type.is_vector()) {
+    return false;
+  }
+  const auto [lower, upper] = analyzer.bounds(value);
+  const bool is_bounded = lower != arith::Bounds::kNoLower && upper != arith::Bounds::kNoUpper &&
+                          fits(type, lower) && fits(type, upper + 1);
+  if (is_bounded) {
+    analyzer.bind(variable, Range{constant(type, lower), constant(type, upper + 1)});
+  }
+  return is_bounded;
+}
+
+/// An uneven split of an inner loop leaves `outer + (a * 4 + b)` under `a * 4 + b < 10`. Relaxing
+/// `a` and `b` one by one would lose the guard, so such a sum becomes one more relaxed variable.
+Node with_guarded_sums_named(Node indices, std::span<const Node> guards, std::vector<Name>& relaxed,
+                             Analyzer& analyzer) {
+  const auto is_fixed = [&](const Node& node) {
+    return node.is(Op::Var) && std::ranges::find(relaxed, node.name()) == relaxed.end();
+  };
+  for (const Node& guard : guards) {
+    if (!guard.is(Op::Lt) || !guard[0].is(Op::Add) || !guard[1].is(Op::IntConst) ||
+        any_node(guard, is_fixed)) {
+      continue;
+    }
+    const Node sum = variable("<" + std::to_string(relaxed.size()), guard[0].type());
+    if (bind_to_bounds(sum, guard[0], analyzer)) {
+      relaxed.push_back(sum.name());
+      indices = rewrite(indices, [&](const Node& node) { return node == guard[0] ? sum : node; });
+    }
+  }
+  return indices;
+}
+
 class TouchWalker {
 public:
   TouchWalker(Analyzer& analyzer, const std::function<void(const Touch&)>& report)
@@ -85,14 +121,7 @@ private:
       return;
     }
     inner_.push_back(variable.name());
-    const Type type = variable.type();
-    if (type.is_integer() && !type.is_vector()) {
-      const auto [lower, upper] = analyzer_.bounds(value);
-      if (lower != arith::Bounds::kNoLower && upper != arith::Bounds::kNoUpper &&
-          fits(type, lower) && fits(type, upper + 1)) {
-        analyzer_.bind(variable, Range{constant(type, lower), constant(type, upper + 1)});
-      }
-    }
+    bind_to_bounds(variable, value, analyzer_);
   }
 
   void define_buffer(const Buffer& buffer, Alias alias) {
@@ -238,13 +267,16 @@ void for_each_touch(const Node& statement, Analyzer& analyzer,
 }
 
 Box box_of(const Touch& touch, std::span<const Name> relaxed, Analyzer& analyzer) {
+  const Analyzer::Scope scope(analyzer);
+  std::vector<Name> varying(relaxed.begin(), relaxed.end());
+  const Node indices = with_guarded_sums_named(list(touch.indices), touch.guards, varying, analyzer);
   Box box;
-  for (const Node& index : touch.indices) {
-    const arith::Interval ends = analyzer.interval(index, relaxed);
-    const arith::Bounds bounds = analyzer.bounds(index);
+  for (const Node& index : indices.operands()) {
+    const arith::Interval ends = analyzer.interval(index, varying);
+    const arith::Bounds bounds = analyzer.bounds(touch.indices[box.size()]);
     const Type type = index.type().element();
-    box.push_back({usable_end(ends.lower, bounds.lower, false, type, relaxed, analyzer),
-                   usable_end(ends.upper, bounds.upper, true, type, relaxed, analyzer)});
+    box.push_back({usable_end(ends.lower, bounds.lower, false, type, varying, analyzer),
+                   usable_end(ends.upper, bounds.upper, true, type, varying, analyzer)});
   }
   return box;
 }

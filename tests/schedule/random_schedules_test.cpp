@@ -2,7 +2,7 @@
 #include "compiler/script/printer.h"
 #include "corpus/case_writer.h"
 #include "fuzz/generators/generator.h"
-#include "oracles/reference/compare.h"
+#include "tests/schedule/meaning.h"
 
 #include <gtest/gtest.h>
 #include <map>
@@ -16,27 +16,6 @@ constexpr auto kBuiltin = reference::Semantics::Builtin;
 corpus::Case seeded_case(uint64_t seed, reference::Semantics semantics) {
   fuzz::Choices choices(seed);
   return fuzz::generate_schedule_case(choices, {.semantics = semantics});
-}
-
-/// Why the scheduled function is not a defined equal of the original; empty if it is.
-std::string fault_of(const corpus::Case& original, const reference::Execution& expected,
-                     const ir::Node& scheduled) {
-  if (const std::optional<ir::Problem> problem = ir::verify(scheduled)) {
-    return problem->kind + ": " + problem->detail;
-  }
-  const reference::Execution run =
-      reference::execute(scheduled, original.inputs.front(), {.semantics = kBuiltin});
-  if (run.status != reference::Status::Finished) {
-    return run.status == reference::Status::Unstable
-               ? ""
-               : run.problem->kind + ": " + run.problem->detail;
-  }
-  ir::Arguments values;
-  for (const reference::Outcome& parameter : run.parameters) {
-    values.push_back(parameter.value);
-  }
-  const auto wrong = reference::compare(original.function, expected, values).wrong;
-  return wrong ? wrong->description : "";
 }
 
 TEST(RandomSchedules, KeepTheMeaningAndStayDefinedAfterEveryStep) {
@@ -63,7 +42,10 @@ TEST(RandomSchedules, KeepTheMeaningAndStayDefinedAfterEveryStep) {
       }
       ++accepted[step.name.string()];
       const ir::Node after = schedule.function();
-      ASSERT_EQ(after.same(before) ? "" : fault_of(test_case, expected, after), "")
+      ASSERT_EQ(after.same(before) ? ""
+                                   : testing::fault_of(test_case.function, test_case.inputs.front(),
+                                                       expected, after),
+                "")
           << "seed " << seed << ", " << step.name.text() << "\n"
           << script::print(before) << script::print(after);
     }

@@ -145,7 +145,9 @@ Domain random_domain(Pipeline& pipeline, Kind kind, const Operand& source) {
     shuffle(draft.choices, domain.dimensions);
   }
   if (!draft.choices.percent(15)) {
-    std::ranges::stable_sort(domain.dimensions, {}, &Dimension::kind);
+    const std::vector<Dimension> reducing = domain.of_kind(AxisKind::Reduce);
+    domain.dimensions = domain.of_kind(AxisKind::Spatial);
+    domain.dimensions.insert(domain.dimensions.end(), reducing.begin(), reducing.end());
   }
   return domain;
 }
