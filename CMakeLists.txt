@@ -30,6 +30,13 @@ tirade_component(cli cli
 
 add_subdirectory(bench)
 
+include(cmake/WorkerSources.cmake)
+target_compile_definitions(tirade_oracles PRIVATE TIRADE_VERSION="${PROJECT_VERSION}")
+
+add_executable(tirade cli/main.cpp)
+target_link_libraries(tirade PRIVATE tirade_cli)
+target_compile_definitions(tirade PRIVATE TIRADE_VERSION="${PROJECT_VERSION}")
+
 if(TIRADE_TESTS)
   enable_testing()
   include(cmake/Tests.cmake)

@@ -1,7 +1,5 @@
 #include "corpus/files.h"
 
-#include "compiler/ir/error.h"
-
 #include <array>
 #include <cstdio>
 #include <filesystem>
@@ -49,6 +47,12 @@ void write_file(const std::string& path, std::string_view content) {
     }
     throw std::runtime_error("cannot write " + path + ": " + reason);
   }
+}
+
+std::string locate(const std::string& path, ir::Span span) {
+  return span.line == 0
+             ? path
+             : path + ":" + std::to_string(span.line) + ":" + std::to_string(span.column);
 }
 
 } // namespace tirade::corpus

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compiler/ir/error.h"
+
 #include <string>
 #include <string_view>
 
@@ -12,5 +14,8 @@ std::string read_file(const std::string& path);
 
 /// Creates the folders above it, and replaces the file at once or not at all.
 void write_file(const std::string& path, std::string_view content);
+
+/// `file:line:column`, as far as the span is known.
+std::string locate(const std::string& path, ir::Span span);
 
 } // namespace tirade::corpus

@@ -1,0 +1,11 @@
+# Puts the Python workers into the program as {name, text} pairs, so that it runs from anywhere.
+file(GLOB worker_sources CONFIGURE_DEPENDS oracles/workers/python/*.py)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${worker_sources})
+set(entries "")
+foreach(path IN LISTS worker_sources)
+  cmake_path(GET path FILENAME name)
+  file(READ ${path} text)
+  string(APPEND entries "{\"${name}\", R\"python(${text})python\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/worker_sources.inc CONTENT "@entries@" @ONLY)
+target_include_directories(tirade_oracles PRIVATE ${PROJECT_BINARY_DIR}/generated)

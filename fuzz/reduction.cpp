@@ -1,0 +1,112 @@
+#include "fuzz/reduction.h"
+
+#include "minimizer/minimizer.h"
+
+#include <algorithm>
+
+namespace tirade::fuzz {
+namespace {
+
+using oracles::Route;
+
+/// Reduces with the cheapest test that shows the failure, and takes a dearer one only from the
+/// point at which the cheap one led astray.
+class Reducer {
+public:
+  Reducer(const Failure& failure, oracles::Target& target, const ReductionHooks& hooks)
+      : target_(target), hooks_(hooks), result_{failure},
+        fuel_(failure.judgement.expectation.fuel_used * 10 + 1'000'000) {}
+
+  Reduction run() {
+    const bool has_guilty_pass = static_cast<bool>(result_.failure.judgement.blame.after);
+    const bool done =
+        (has_guilty_pass &&
+         reduce_with([this](const auto& each) { return pass_is_still_guilty(each); })) ||
+        reduce_with([this](const auto& each) { return fails_on(Route::Batch, each); });
+    if (!done) {
+      reduce_with([this](const auto& each) { return fails_on(Route::Alone, each); });
+    }
+    return std::move(result_);
+  }
+
+private:
+  using Test = std::function<bool(const corpus::Case&)>;
+
+  bool has_symptom(const oracles::Judgement& judgement) const {
+    return judgement.symptom == result_.failure.judgement.symptom;
+  }
+
+  /// Needs no machine code.
+  bool pass_is_still_guilty(const corpus::Case& candidate) {
+    const reference::Options options{.semantics = target_.info().semantics, .fuel = fuel_};
+    const oracles::Expectation expectation = oracles::expect(candidate, options);
+    if (!expectation.may_run()) {
+      return false;
+    }
+    ++result_.target_runs;
+    const auto stages = target_.trace(oracles::job_for(candidate, expectation), Route::Batch);
+    return oracles::blame_stages(candidate, expectation, stages, options).pass ==
+           result_.failure.judgement.blame.pass;
+  }
+
+  bool fails_on(Route route, const corpus::Case& candidate) {
+    ++result_.target_runs;
+    return has_symptom(oracles::judge(candidate, target_, {route, fuel_, false}));
+  }
+
+  bool accept_if_confirmed(const corpus::Case& candidate) {
+    ++result_.target_runs;
+    oracles::Judgement judgement = confirm(candidate, target_, fuel_);
+    const bool holds = has_symptom(judgement);
+    if (holds) {
+      result_.failure = {candidate, std::move(judgement)};
+    }
+    return holds;
+  }
+
+  /// Whether the test led all the way to a confirmed case.
+  bool reduce_with(const Test& still_fails) {
+    const corpus::Case start = result_.failure.test_case;
+    if ((hooks_.should_stop && hooks_.should_stop()) || !still_fails(start)) {
+      return false;
+    }
+    std::vector<corpus::Case> steps;
+    const auto remember = [&](const corpus::Case& best) {
+      steps.push_back(best);
+      if (hooks_.on_progress) {
+        hooks_.on_progress(best);
+      }
+    };
+    minimizer::minimize(start, {.still_fails = still_fails,
+                                .semantics = target_.info().semantics,
+                                .on_progress = remember,
+                                .should_stop = hooks_.should_stop});
+    if (steps.empty() || accept_if_confirmed(steps.back())) {
+      return true;
+    }
+    // The search ends with the last step that holds as the result so far.
+    std::ignore = std::partition_point(steps.begin(), steps.end() - 1, [this](const auto& step) {
+      return accept_if_confirmed(step);
+    });
+    return false;
+  }
+
+  oracles::Target& target_;
+  const ReductionHooks& hooks_;
+  Reduction result_;
+  int64_t fuel_;
+};
+
+} // namespace
+
+oracles::Judgement confirm(const corpus::Case& test_case, oracles::Target& target, int64_t fuel) {
+  target.forget();
+  return oracles::judge(test_case, target, {.route = Route::Alone, .fuel = fuel});
+}
+
+Reduction reduce_failure(const Failure& failure, oracles::Target& target,
+                         const ReductionHooks& hooks) {
+  return Reducer(failure, target, hooks).run();
+}
+
+} // namespace tirade::fuzz
