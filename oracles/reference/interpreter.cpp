@@ -26,6 +26,14 @@ Machine::Machine(Code code, const Options& options)
   for (const StorageCode& storage : code_.storages) {
     storages_.emplace_back(storage, cells_left_);
   }
+  places_.reserve(code_.accesses.size());
+  for (const AccessCode& access : code_.accesses) {
+    const BufferCode& buffer = code_.buffers[access.buffer];
+    const auto width = static_cast<uint32_t>(buffer.type.element().bytes());
+    places_.push_back({&storages_[buffer.storage], code_.lists.data() + access.indices,
+                       dimensions_.data() + buffer.first_dimension, &offsets_[access.buffer],
+                       buffer.rank, width, width * buffer.type.lanes, width * access.lane});
+  }
 }
 
 Execution Machine::execute(const ir::Arguments& arguments) {

@@ -15,6 +15,16 @@ private:
     int64_t extent = 0, stride = 0;
   };
 
+  /// What an access needs each time, looked up once.
+  struct Place {
+    Storage* storage;
+    const Register* indices;
+    const Dimension* dimensions;
+    const int64_t* offset;
+    uint32_t rank;
+    uint32_t width, element_bytes, lane_bytes;
+  };
+
   /// A running parallel loop. What happened from `start` to before `iteration` was done by its
   /// other iterations.
   struct ParallelLoop {
@@ -42,7 +52,7 @@ private:
   void check(const Instruction& instruction);
   void enter(const Instruction& instruction);
   uint32_t tick();
-  void check_fuel(const Instruction& instruction) const;
+  [[noreturn]] void run_dry(const Instruction& instruction) const;
 
   // Values and events.
   void integer(const Instruction& instruction);
@@ -57,12 +67,7 @@ private:
   void dispute(const Occurrence& cause);
   Stop stop_for(const Occurrence& occurrence) const;
   /// The value of something that steers the run, which `role` names.
-  int64_t rely_on(Register place, uint32_t site, const char* role) {
-    if (registers_[place].trust != Trust::Promised) [[unlikely]] {
-      mistrust(registers_[place].trust, site, role);
-    }
-    return registers_[place].bits;
-  }
+  int64_t rely_on(Register place, uint32_t site, const char* role);
   void mistrust(Trust trust, uint32_t site, const char* role);
   [[noreturn]] void stop(Status status, uint32_t site, std::string kind, std::string detail) const;
 
@@ -70,7 +75,7 @@ private:
   void load(const Instruction& instruction);
   void store(const Instruction& instruction);
   void cover(const Instruction& instruction) const;
-  int64_t address(const Instruction& instruction, Trust& trust);
+  [[gnu::always_inline]] inline int64_t address(const Instruction& instruction, Trust& trust);
   void note_read(const Instruction& instruction, const Storage& storage, Cell& cell);
   void note_write(const Instruction& instruction, const Storage& storage, Cell& cell);
   const ParallelLoop* other_iteration(uint32_t time, uint32_t first_loop) const;
@@ -89,10 +94,11 @@ private:
 
   Code code_;
   const Options& options_;
-  std::vector<Value>& registers_ = code_.registers;
+  Value* const registers_ = code_.registers.data();
   std::vector<Dimension> dimensions_;
   std::vector<int64_t> offsets_;
   std::vector<Storage> storages_;
+  std::vector<Place> places_; ///< One for each access.
   std::vector<Instance> instances_;
   std::vector<ParallelLoop> parallel_loops_;
 

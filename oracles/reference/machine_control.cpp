@@ -10,7 +10,7 @@ namespace tirade::reference {
 
 void Machine::run(uint32_t begin, uint32_t end) {
   const Instruction* const instructions = code_.instructions.data();
-  Value* const registers = registers_.data();
+  Value* const registers = registers_;
   int64_t steps = 1;
   for (uint32_t next = begin; next < end; ++steps) {
     const Instruction& instruction = instructions[next++];
@@ -52,6 +52,13 @@ void Machine::run(uint32_t begin, uint32_t end) {
     next = instruction.end;
   }
   fuel_left_ -= steps;
+}
+
+int64_t Machine::rely_on(Register place, uint32_t site, const char* role) {
+  if (registers_[place].trust != Trust::Promised) [[unlikely]] {
+    mistrust(registers_[place].trust, site, role);
+  }
+  return registers_[place].bits;
 }
 
 void Machine::branch(const Instruction& instruction, uint32_t body) {
@@ -117,7 +124,9 @@ void Machine::loop(const Instruction& instruction, uint32_t body) {
     parallel_loops_.push_back({tick(), 0, instruction.site});
   }
   for (Wide value = start; value < limit; value += step) {
-    check_fuel(instruction);
+    if (fuel_left_ < 0) {
+      run_dry(instruction);
+    }
     if (is_parallel) {
       parallel_loops_.back().iteration = tick();
     }
@@ -131,7 +140,9 @@ void Machine::loop(const Instruction& instruction, uint32_t body) {
 
 void Machine::while_loop(const Instruction& instruction, uint32_t body) {
   while (true) {
-    check_fuel(instruction);
+    if (fuel_left_ < 0) {
+      run_dry(instruction);
+    }
     run(body, instruction.b);
     // Stores in the other arm do not take effect, so the loop might never end there.
     if (rely_on(instruction.a, instruction.site, "a loop condition") == 0 ||
@@ -191,11 +202,9 @@ uint32_t Machine::tick() {
   return ++clock_;
 }
 
-void Machine::check_fuel(const Instruction& instruction) const {
-  if (fuel_left_ < 0) [[unlikely]] {
-    stop(Status::OutOfFuel, instruction.site, "out of fuel",
-         fmt::format("still running after {} steps", options_.fuel));
-  }
+void Machine::run_dry(const Instruction& instruction) const {
+  stop(Status::OutOfFuel, instruction.site, "out of fuel",
+       fmt::format("still running after {} steps", options_.fuel));
 }
 
 } // namespace tirade::reference

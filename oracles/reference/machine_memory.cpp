@@ -8,27 +8,26 @@ namespace tirade::reference {
 
 /// In bytes, from the start of the storage. `trust` becomes the worst of the indices'.
 int64_t Machine::address(const Instruction& instruction, Trust& trust) {
-  const AccessCode& access = code_.accesses[instruction.a];
-  const BufferCode& buffer = code_.buffers[access.buffer];
-  const Register* const indices = code_.lists.data() + access.indices;
-  const Dimension* const dimensions = dimensions_.data() + buffer.first_dimension;
+  const Place& place = places_[instruction.a];
   // `define` has made sure that indices within their extents cannot overflow this.
-  auto element = static_cast<uint64_t>(offsets_[access.buffer]);
-  bool is_inside = true;
-  for (uint32_t axis = 0; axis < buffer.rank; ++axis) {
-    const Value& index = registers_[indices[axis]];
+  auto element = static_cast<uint64_t>(*place.offset);
+  for (uint32_t axis = 0; axis < place.rank; ++axis) {
+    const Value& index = registers_[place.indices[axis]];
     const auto position = static_cast<uint64_t>(index.bits);
-    trust = std::max(trust, index.trust);
-    is_inside &= position < static_cast<uint64_t>(dimensions[axis].extent);
-    element += position * dimensions[axis].stride;
+    if (index.trust != Trust::Promised) [[unlikely]] {
+      trust = std::max(trust, index.trust);
+      // A wrapped index is still the natural one, unless the buffer is laid out by its range.
+      if (trust != Trust::Wrapped || instruction.kind == Kind::Store) {
+        mistrust(trust, instruction.site, "an address");
+      }
+    }
+    if (position >= static_cast<uint64_t>(place.dimensions[axis].extent)) [[unlikely]] {
+      out_of_bounds(instruction);
+    }
+    element += position * place.dimensions[axis].stride;
   }
-  // A wrapped index is still the natural one, unless the buffer is laid out by its range.
-  if (trust > (instruction.kind == Kind::Load ? Trust::Wrapped : Trust::Promised)) [[unlikely]] {
-    mistrust(trust, instruction.site, "an address");
-  }
-  const int64_t width = instruction.type.bytes();
-  const auto byte = static_cast<int64_t>((element * buffer.type.lanes + access.lane) * width);
-  if (!is_inside || byte < 0 || byte > storages_[buffer.storage].bytes() - width) [[unlikely]] {
+  const auto byte = static_cast<int64_t>(element * place.element_bytes + place.lane_bytes);
+  if (byte < 0 || byte > place.storage->bytes() - place.width) [[unlikely]] {
     out_of_bounds(instruction);
   }
   return byte;
@@ -37,7 +36,8 @@ int64_t Machine::address(const Instruction& instruction, Trust& trust) {
 void Machine::load(const Instruction& instruction) {
   Trust trust = Trust::Promised;
   const int64_t byte = address(instruction, trust);
-  Storage& storage = storages_[code_.buffers[code_.accesses[instruction.a].buffer].storage];
+  const Place& place = places_[instruction.a];
+  Storage& storage = *place.storage;
   const ir::Type type = instruction.type;
   Value& result = registers_[instruction.result];
   if (storage.argument() && !storage.code.is_written) {
@@ -48,28 +48,29 @@ void Machine::load(const Instruction& instruction) {
       result = {};
       return raise(instruction, Event::UninitialisedRead, result);
     }
-    for (int64_t done = 0; done < type.bytes(); done += storage.code.unit) {
+    for (int64_t done = 0; done < place.width; done += storage.code.unit) {
       note_read(instruction, storage, storage.cell_at(byte + done));
     }
   }
   if (type.is_float() && std::isnan(result.natural())) [[unlikely]] {
     raise(instruction, Event::NotFinite, result);
   }
-  if (trust == Trust::Wrapped) [[unlikely]] {
-    dispute(last_wrap_);
-    trust = Trust::Disputed;
+  if (trust != Trust::Promised) [[unlikely]] {
+    if (trust == Trust::Wrapped) {
+      dispute(last_wrap_);
+    }
+    result.distrust(std::max(trust, Trust::Disputed));
   }
-  result.distrust(trust);
 }
 
 void Machine::store(const Instruction& instruction) {
-  Trust trust = doubt_;
-  Trust index_trust = Trust::Promised;
-  const int64_t byte = address(instruction, index_trust);
-  trust = std::max(trust, index_trust);
-  Storage& storage = storages_[code_.buffers[code_.accesses[instruction.a].buffer].storage];
+  Trust trust = Trust::Promised;
+  const int64_t byte = address(instruction, trust);
+  trust = std::max(trust, doubt_);
+  const Place& place = places_[instruction.a];
+  Storage& storage = *place.storage;
   uint8_t piece = 0;
-  for (int64_t done = 0; done < instruction.type.bytes(); done += storage.code.unit, ++piece) {
+  for (int64_t done = 0; done < place.width; done += storage.code.unit, ++piece) {
     Cell& cell = storage.cell_at(byte + done);
     if (!storage.is_live(cell)) {
       cell = {.value = {.trust = Trust::Unwritten}, .type = instruction.type, .piece = piece};
@@ -80,7 +81,9 @@ void Machine::store(const Instruction& instruction) {
       cell.type = instruction.type;
       cell.piece = piece;
     }
-    cell.value.distrust(trust);
+    if (trust != Trust::Promised) [[unlikely]] {
+      cell.value.distrust(trust);
+    }
   }
 }
 

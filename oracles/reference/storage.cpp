@@ -42,11 +42,7 @@ void Storage::grow(int64_t page_index) {
   }
 }
 
-Value Storage::read(int64_t byte, ir::Type type) {
-  const Cell& first = cell_at(byte);
-  if (!code.is_punned) {
-    return is_live(first) ? first.value : Value{.trust = Trust::Unwritten};
-  }
+Value Storage::assemble(int64_t byte, ir::Type type) {
   uint64_t bits = 0;
   Trust trust = Trust::Promised;
   bool is_whole = true;
@@ -62,7 +58,7 @@ Value Storage::read(int64_t byte, ir::Type type) {
     trust = std::max(trust, trust_in_bits(cell.type, cell.value));
   }
   if (is_whole) {
-    return first.value;
+    return cell_at(byte).value;
   }
   Value value = decode(type, bits);
   // No analysis follows a value through a change of type.

@@ -50,7 +50,13 @@ public:
   }
 
   /// What the bytes from there on mean as this type, whatever type they were written as.
-  Value read(int64_t byte, ir::Type type);
+  Value read(int64_t byte, ir::Type type) {
+    if (code.is_punned) {
+      return assemble(byte, type);
+    }
+    const Cell& cell = cell_at(byte);
+    return is_live(cell) ? cell.value : Value{.trust = Trust::Unwritten};
+  }
 
   const StorageCode code;
 
@@ -58,6 +64,7 @@ private:
   static constexpr int kPageShift = 10;
   static constexpr int64_t kPageCells = int64_t{1} << kPageShift;
 
+  Value assemble(int64_t byte, ir::Type type);
   void grow(int64_t page_index);
   void spend(int64_t cells);
 
