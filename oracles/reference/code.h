@@ -85,6 +85,7 @@ struct StorageCode {
   int64_t unit = 0;       ///< The bytes of the narrowest type that it is seen as.
   bool is_punned = false; ///< It is seen as several types.
   bool is_written = false;
+  bool is_block_owned = false; ///< A schedule may inline what is stored there.
   /// The parallel loops, from the outermost, whose iterations each get a copy of their own: a
   /// compiler moves a block's buffer into the innermost loop that holds all its uses.
   uint32_t private_depth = 0;

@@ -78,6 +78,10 @@ void Machine::store(const Instruction& instruction) {
     note_write(instruction, storage, cell);
     if (!in_other_arm_) [[likely]] {
       cell.value = registers_[instruction.b];
+      // Range analysis does not follow a value through memory.
+      if (cell.value.trust == Trust::Wrapped && !storage.code.is_block_owned) [[unlikely]] {
+        cell.value.trust = Trust::Promised;
+      }
       cell.type = instruction.type;
       cell.piece = piece;
     }

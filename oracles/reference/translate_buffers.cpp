@@ -71,7 +71,7 @@ Quantity Translator::quantity(const ir::Node& node) {
 uint32_t Translator::storage(const ir::Buffer& buffer, bool is_block_owned) {
   const ir::Type type = buffer.element_type().element();
   const uint32_t index = code_.storages.size();
-  code_.storages.push_back({type, type.bytes()});
+  code_.storages.push_back({.type = type, .unit = type.bytes(), .is_block_owned = is_block_owned});
   if (is_block_owned) {
     enclosing_loops_[index] = std::nullopt;
   }

@@ -105,3 +105,15 @@ def main(A: T.Buffer((1,), "int32")):
 def main(A: T.Buffer((1,), "int32")):
     if A[0] + 1 > 0:  # int32 overflow
         A[0] = 0
+
+# case: a wrap is forgotten in memory, unless a schedule could inline the store
+# given A 127 127
+# gives A 0 ~0
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((2,), "int8")):
+    B = T.sblock_alloc_buffer((1,), "int8")
+    W = T.alloc_buffer((1,), "int8")
+    W[0] = A[0] + T.int8(1)
+    B[0] = A[1] + T.int8(1)
+    A[0] = T.max(W[0], T.int8(0))
+    A[1] = T.max(B[0], T.int8(0))
