@@ -269,7 +269,8 @@ void for_each_touch(const Node& statement, Analyzer& analyzer,
 Box box_of(const Touch& touch, std::span<const Name> relaxed, Analyzer& analyzer) {
   const Analyzer::Scope scope(analyzer);
   std::vector<Name> varying(relaxed.begin(), relaxed.end());
-  const Node indices = with_guarded_sums_named(list(touch.indices), touch.guards, varying, analyzer);
+  const Node indices =
+      with_guarded_sums_named(list(touch.indices), touch.guards, varying, analyzer);
   Box box;
   for (const Node& index : indices.operands()) {
     const arith::Interval ends = analyzer.interval(index, varying);

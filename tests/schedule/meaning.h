@@ -10,8 +10,8 @@ inline std::string fault_of(const ir::Node& original, const ir::Arguments& input
   if (const std::optional<ir::Problem> problem = ir::verify(scheduled)) {
     return problem->kind + ": " + problem->detail;
   }
-  const reference::Execution run =
-      reference::execute(scheduled, inputs, {.semantics = reference::Semantics::Builtin, .fuel = 1000 * expected.fuel_used});
+  const reference::Execution run = reference::execute(
+      scheduled, inputs, {.semantics = reference::Semantics::Builtin, .fuel = 100'000'000});
   if (run.status != reference::Status::Finished) {
     return run.status == reference::Status::Unstable
                ? ""

@@ -24,6 +24,10 @@ size_t chain_length(const LoopPlace& place) {
   return depth + 1 - place.depth;
 }
 
+bool has_step(const Planner& planner, ir::Name name) {
+  return std::ranges::count(planner.steps(), name, &ir::Step::name) != 0;
+}
+
 Nodes unit_iters_keyword(Choices& choices) {
   return choices.percent(15) ? Nodes{ir::attr("preserve_unit_iters", ir::boolean(false))} : Nodes();
 }
@@ -54,13 +58,20 @@ Nodes sampled_factors(Planner& planner, const LoopPlace& place, const Node& loop
 }
 
 bool aim_split(Planner& planner) {
-  const auto place = planner.pick_loop(is_plain_from_zero);
+  // Each factor that exceeds its extent multiplies the idle iterations, so there is at most one.
+  const bool may_exceed = !has_step(planner, "split") && planner.choices.percent(25);
+  const auto place = planner.pick_loop([&](const LoopPlace& each) {
+    return is_plain_from_zero(each) && (may_exceed || each.extent() != 1);
+  });
   if (!place) {
     return false;
   }
   Choices& choices = planner.choices;
   const Node loop = planner.handle(*place);
-  const int64_t factor = choices.pick({2, 3, 4, 2, 4, 5, 1, 8});
+  const int64_t wanted = choices.pick({2, 3, 4, 2, 4, 5, 2, 3, 1, 8});
+  const int64_t factor = may_exceed || place->extent() == 0
+                             ? wanted
+                             : std::min(wanted, std::max<int64_t>(place->extent() - 1, 2));
   Nodes factors{ir::none(), ir::int32(factor)};
   switch (choices.weighted({10, 3, 2, place->extent() > 0 ? 2 : 0, 1})) {
   case 0: break;
@@ -112,10 +123,6 @@ bool aim_reorder(Planner& planner) {
     loops.pop_back();
   }
   return !loops.empty() && planner.call("reorder", loops);
-}
-
-bool has_step(const Planner& planner, ir::Name name) {
-  return std::ranges::count(planner.steps(), name, &ir::Step::name) != 0;
 }
 
 /// TVM turns down nested parallel loops, and lanes that are not a constant, only when it compiles.
