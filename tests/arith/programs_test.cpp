@@ -1,7 +1,7 @@
 // The analyses in context, on the programs of the expr generator.
 #include "compiler/arith/context.h"
 #include "compiler/arith/limits.h"
-#include "compiler/arith/rules.h"
+#include "compiler/arith/patterns.h"
 #include "compiler/ir/walk.h"
 #include "compiler/script/printer.h"
 #include "compiler/script/reader.h"
@@ -10,6 +10,7 @@
 
 #include <gtest/gtest.h>
 #include <set>
+#include <utility>
 
 namespace tirade::testing {
 namespace {
@@ -61,7 +62,7 @@ TEST(ExprPrograms, KeepTheirMeaningWhenSimplifiedAndReachEveryRule) {
   const arith::UsingRules counting(
       arith::standard_rules(),
       [&](const arith::Rule& rule, const Node&, const Node&) { unused.erase(rule.name); });
-  for (uint64_t seed = 0; seed < 6000; ++seed) {
+  for (uint64_t seed = 0; seed < 3000 || (seed < 60'000 && !unused.empty()); ++seed) {
     const corpus::Case test_case = expr_case(seed);
     arith::Analyzer analyzer;
     const Node simplified = simplify_in_context(analyzer, test_case.function);
@@ -69,6 +70,48 @@ TEST(ExprPrograms, KeepTheirMeaningWhenSimplifiedAndReachEveryRule) {
         << script::print(test_case.function) << script::print(simplified);
   }
   EXPECT_EQ(unused, std::set<std::string_view>());
+}
+
+/// The number of cases up to the first that goes wrong if the rule comes before the standard ones.
+std::optional<int> cases_to_expose(const arith::Rule& wrong) {
+  arith::RuleTable table = arith::standard_rules();
+  table.insert(table.begin(), wrong);
+  bool applied = false;
+  const arith::UsingRules planted(table, [&](const arith::Rule& rule, const Node&, const Node&) {
+    applied = applied || rule.name == wrong.name;
+  });
+  for (int seed = 0; seed < 20'000; ++seed) {
+    const corpus::Case test_case = expr_case(seed);
+    arith::Analyzer analyzer;
+    const Node simplified = simplify_in_context(analyzer, test_case.function);
+    if (std::exchange(applied, false) && !difference_in_runs(test_case, simplified).empty()) {
+      return seed + 1;
+    }
+  }
+  return std::nullopt;
+}
+
+// Each is a mistake that TVM once made.
+TEST(ExprPrograms, ExposeWrongRules) {
+  using namespace arith::patterns;
+  const auto [x, y, z, c, d, p, q, r] = Placeholders();
+  const Node no = ir::boolean(false);
+  for (const arith::Rule& wrong : {
+           rule("rounded-up", minimum(floordiv(x + c, d) * d, maximum(x, d)), maximum(x, d))
+               .when(eq(c + 1, d)),
+           rule("flip-by-quotient", minimum(x * c, d), minimum(x, floordiv(d, c)) * c)
+               .when(c < 0 && d < 0 && divides(c, d)),
+           rule("compatible-orders", y < x && y <= x, no),
+           rule("negative-multiple", truncmod(y - x * c, d), truncmod(y, d))
+               .when(y >= 0 && divides(d, c)),
+           rule("negative-leftover", x * c < y + d, x * c < d)
+               .when(y >= 0 && y < c && divides(c, d)),
+           rule("two-valued", y - floormod(x, 2), y + floormod(x, 2) - 1),
+           rule("never-zero", eq(truncmod(x, c), 0), no).when(x < 0),
+           rule("as-if-unsigned", truncdiv(x, 2), x >> 1),
+       }) {
+    EXPECT_TRUE(cases_to_expose(wrong)) << wrong.name;
+  }
 }
 
 /// A copy in which each node has a line of its own, by which its occurrences can be told apart.
