@@ -20,6 +20,8 @@ Json encode_payload(const ir::Node& node) {
           return value.text();
         } else if constexpr (std::is_same_v<T, double>) {
           return fmt::format("{}", value); // JSON has no infinity or NaN.
+        } else if constexpr (std::is_same_v<T, ir::SharedTensor>) {
+          throw ir::Unsupported("a tensor constant");
         } else if (node.is(ir::Op::IntConst) && node.type() == ir::kUInt64) {
           return static_cast<uint64_t>(value);
         } else {
