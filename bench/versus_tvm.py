@@ -26,6 +26,8 @@ BENCH = Path(__file__).resolve().parent
 COMPILE_RUNS = 3
 TIMING_ROUNDS = 25
 ROUND_MILLISECONDS = 4.0
+# Below this, the figure is mostly the cost of a call from Python.
+SHORTEST_RUN_MICROSECONDS = 5
 # For the difference between the two results, as a share of the largest value.
 TOLERANCE = {"float16": 2e-3, "float32": 1e-5}
 
@@ -102,6 +104,8 @@ def compare_running(script: Path, build: Path) -> str:
     # In turns, so that both meet the same noise.
     rounds = [[cpu_milliseconds(call, repeats) for call in calls] for _ in range(TIMING_ROUNDS)]
     theirs, ours = np.min(rounds, axis=0) * 1e3
+    if theirs < SHORTEST_RUN_MICROSECONDS:
+        return f"{'too short to time':>24}"
     return f"{theirs:9.1f} {ours:7.1f} {theirs / ours:6.2f}"
 
 

@@ -52,9 +52,17 @@ Value Module::function(const std::string& name, LLVMTypeRef result,
   return declared;
 }
 
-void Module::add_attribute(Value function, std::string_view name, LLVMAttributeIndex place) {
+Value Module::local_function(const char* name, LLVMTypeRef type) {
+  Value added = LLVMAddFunction(module_, name, type);
+  LLVMSetLinkage(added, LLVMInternalLinkage);
+  add_attribute(added, "nounwind");
+  return added;
+}
+
+void Module::add_attribute(Value function, std::string_view name) {
   const unsigned kind = LLVMGetEnumAttributeKindForName(name.data(), name.size());
-  LLVMAddAttributeAtIndex(function, place, LLVMCreateEnumAttribute(context_, kind, 0));
+  LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                          LLVMCreateEnumAttribute(context_, kind, 0));
 }
 
 int lanes_of(Value value) {
@@ -149,6 +157,13 @@ Value Builder::shuffle(Value vector, std::span<const int> lanes) {
 
 Value Builder::any_lane(Value mask) {
   return lanes_of(mask) == 1 ? mask : intrinsic("llvm.vector.reduce.or", {mask});
+}
+
+Value Builder::aligned(Value pointer, int alignment) {
+  Value mask = int64(-alignment);
+  return alignment == 1
+             ? pointer
+             : intrinsic("llvm.ptrmask", {pointer, mask}, {LLVMTypeOf(pointer), LLVMTypeOf(mask)});
 }
 
 Value Builder::call(Value function, Values arguments) {

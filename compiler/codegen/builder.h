@@ -32,8 +32,9 @@ public:
 
   /// Declares the function if it is new.
   Value function(const std::string& name, LLVMTypeRef result, std::vector<LLVMTypeRef> parameters);
-  void add_attribute(Value function, std::string_view name,
-                     LLVMAttributeIndex place = LLVMAttributeFunctionIndex);
+  /// Unlike `function`, always a new one, which only this module sees.
+  Value local_function(const char* name, LLVMTypeRef type);
+  void add_attribute(Value function, std::string_view name);
 
 private:
   LLVMContextRef context_;
@@ -85,6 +86,9 @@ public:
   Value from_lanes(const Values& scalars);
   Value shuffle(Value vector, std::span<const int> lanes);
   Value any_lane(Value mask);
+
+  /// The same pointer, which LLVM then knows to be a multiple of `alignment`.
+  Value aligned(Value pointer, int alignment);
 
   Value call(Value function, Values arguments);
   /// The intrinsic is overloaded on `types`; by default, on that of its first argument.

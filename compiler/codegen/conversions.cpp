@@ -166,6 +166,10 @@ Value cast_value(Builder& builder, Value value, ir::Type from, ir::Type to, Tuni
   if (from.is_float()) {
     return builder.convert(to.is_signed() ? LLVMFPToSI : LLVMFPToUI, value, to);
   }
+  if (to.is_float() && from.bits < 32) {
+    // The fast instruction selector knows only this form.
+    return builder.convert(LLVMSIToFP, builder.resize(value, from.is_signed(), ir::kInt32), to);
+  }
   if (to.is_float()) {
     return builder.convert(from.is_signed() ? LLVMSIToFP : LLVMUIToFP, value, to);
   }

@@ -12,6 +12,10 @@ struct Definition {
   Value value = nullptr; ///< For a buffer, the start of its storage.
   /// For a buffer, metadata that only accesses which may overlap have in common; null if unused.
   Value alias_class = nullptr;
+  /// For an integer that was computed in 64 bits, that value, of which `value` is the low part.
+  Value wide = nullptr;
+  /// For a buffer, what its start is known to be a multiple of, in bytes.
+  int alignment = 1;
 };
 
 /// The names that are visible at one place in a function.

@@ -16,6 +16,11 @@ bool is_integer_division(const ir::Node& node) {
   return ir::is_division(node.op()) && !node.type().is_float();
 }
 
+bool is_index_arithmetic(const ir::Node& node) {
+  return (node.is(ir::Op::Add) || node.is(ir::Op::Sub) || node.is(ir::Op::Mul)) &&
+         (node.type() == ir::kInt32 || node.type() == ir::kInt64);
+}
+
 bool is_small_and_cannot_fault(const ir::Node& expression) {
   return expression.size() <= kMaxSpeculatedNodes &&
          !ir::any_node(expression, [](const ir::Node& node) {
@@ -65,7 +70,25 @@ Value ExpressionEmitter::emit(const ir::Node& expression, Value mask) {
 }
 
 Value ExpressionEmitter::emit_int64(const ir::Node& integer, Value mask) {
+  if (tuning_.optimizes && is_index_arithmetic(integer)) {
+    Value a = emit_int64(integer[0]);
+    return apply_operator(builder_, integer.op(), ir::kInt64, {a, emit_int64(integer[1])}, tuning_);
+  }
+  if (integer.is(ir::Op::Cast) && integer.type() == ir::kInt64 && integer[0].type() == ir::kInt32) {
+    return emit_int64(integer[0]);
+  }
+  if (Value wide = integer.is(ir::Op::Var) ? names_.find(integer.name()).wide : nullptr) {
+    return wide;
+  }
   return builder_.resize(emit_operand(integer, mask), integer.type().is_signed(), ir::kInt64);
+}
+
+Definition ExpressionEmitter::emit_definition(const ir::Node& value, Value mask) {
+  if (!tuning_.optimizes || !is_index_arithmetic(value)) {
+    return {emit_operand(value, mask)};
+  }
+  Value wide = emit_int64(value);
+  return {.value = builder_.resize(wide, true, value.type()), .wide = wide};
 }
 
 /// An operand with other lanes than the mask is computed whole.
@@ -88,7 +111,7 @@ Value ExpressionEmitter::emit_operator(const ir::Node& node, Value mask) {
 
 Value ExpressionEmitter::emit_let(const ir::Binding& binding, Value mask) {
   const Environment::Scope scope(names_);
-  names_.define(binding.variable.name(), {emit_operand(binding.value, mask)});
+  names_.define(binding.variable.name(), emit_definition(binding.value, mask));
   return emit(binding.body, mask);
 }
 

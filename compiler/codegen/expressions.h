@@ -16,7 +16,11 @@ public:
       : builder_(builder), names_(names), tuning_(tuning) {}
 
   Value emit(const ir::Node& expression, Value mask = nullptr);
+  /// For positions and counts. For the optimizer, sums and products are computed in 64 bits: the
+  /// result differs only after an overflow, which is undefined here, and LLVM would otherwise spend
+  /// half of its time in proving that there is none.
   Value emit_int64(const ir::Node& integer, Value mask = nullptr);
+  Definition emit_definition(const ir::Node& value, Value mask = nullptr);
   Place locate(const ir::Access& access, Value mask = nullptr);
 
 private:

@@ -117,6 +117,23 @@ int checked_level(const ir::Recipe& recipe) {
   return std::clamp(level, 0, 3);
 }
 
+/// LLVM's default pipelines are made for C++: calls, objects, and integers that come and go. Loop
+/// nests that our own passes have simplified run as fast after this one, which takes less time.
+std::string optimizer_pipeline(int level) {
+  constexpr std::string_view kCombine = "instcombine<no-verify-fixpoint>";
+  const std::string scalar = fmt::format(
+      "sroa,early-cse<memssa>,simplifycfg,{0},reassociate,"
+      "loop-mssa(licm<no-allowspeculation>,simple-loop-unswitch<nontrivial>),"
+      "loop(indvars,loop-idiom,loop-deletion,loop-unroll-full),"
+      "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,{0},dse,loop-mssa(licm)",
+      kCombine);
+  const std::string vector =
+      fmt::format(",loop-vectorize,simplifycfg,slp-vectorizer,vector-combine,loop-unroll<O{1}>,"
+                  "sroa,early-cse,infer-alignment,{0},loop-mssa(licm),simplifycfg",
+                  kCombine, level);
+  return fmt::format("function({}{})", scalar, level >= 2 ? vector : "");
+}
+
 void verify_module(LLVMModuleRef module) {
   char* message = nullptr;
   const bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message) != 0;
@@ -207,6 +224,8 @@ bool Machine::optimizes() const { return state_->level > 0; }
 
 bool Machine::converts_float16() const { return state_->converts_float16; }
 
+bool Machine::favors_aligned_vectors() const { return has_feature("sse2") && !has_feature("avx"); }
+
 bool Machine::runs_on_host() const { return state_->runs_on_host; }
 
 bool Machine::has_feature(std::string_view name) const {
@@ -229,9 +248,7 @@ void Machine::optimize(LLVMModuleRef module) {
     return;
   }
   LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
-  LLVMPassBuilderOptionsSetLoopVectorization(options, state_->level >= 2);
-  LLVMPassBuilderOptionsSetSLPVectorization(options, state_->level >= 2);
-  const std::string pipeline = fmt::format("default<O{}>", state_->level);
+  const std::string pipeline = optimizer_pipeline(state_->level);
   LLVMErrorRef error = LLVMRunPasses(module, pipeline.c_str(), state_->machine.get(), options);
   LLVMDisposePassBuilderOptions(options);
   ir::ensure(error == nullptr, "codegen-llvm-pipeline");

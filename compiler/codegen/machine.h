@@ -18,6 +18,8 @@ public:
 
   bool optimizes() const;
   bool converts_float16() const;
+  /// Whether arithmetic can take a vector from memory only where it is aligned, as with SSE.
+  bool favors_aligned_vectors() const;
   bool runs_on_host() const;
 
   /// Gives an empty module this machine's data layout.

@@ -78,6 +78,9 @@ Value call_libm(Builder& builder, Op op, ir::Type type, const Values& operands) 
 Value float_function(Builder& builder, Op op, ir::Type type, const Values& operands,
                      Tuning tuning) {
   const bool inlines = tuning.optimizes && type.bits == 32;
+  if (Value result = inlines ? inline_function(builder, op, operands.front()) : nullptr) {
+    return result;
+  }
   switch (op) {
   case Op::Abs: return builder.intrinsic("llvm.fabs", operands);
   case Op::Round:
@@ -89,10 +92,7 @@ Value float_function(Builder& builder, Op op, ir::Type type, const Values& opera
   case Op::CopySign:
   case Op::Fma: return builder.intrinsic("llvm." + std::string(info(op).name), operands);
   case Op::Exp:
-    return inlines ? inline_exp(builder, operands.front()) : call_libm(builder, op, type, operands);
   case Op::Tanh:
-    return inlines ? inline_tanh(builder, operands.front())
-                   : call_libm(builder, op, type, operands);
   case Op::Exp2:
   case Op::Exp10:
   case Op::Log:

@@ -23,9 +23,8 @@ Value cast_value(Builder& builder, Value value, ir::Type from, ir::Type to, Tuni
 Value to_stored(Builder& builder, Value value, ir::Type type);
 Value from_stored(Builder& builder, Value stored, ir::Type type);
 
-/// float32 functions as straight-line code, which vectorizes where a call to libm would not. They
-/// are within 1 and 3 units in the last place, on every input.
-Value inline_exp(Builder& builder, Value x);
-Value inline_tanh(Builder& builder, Value x);
+/// A float32 function as straight-line code, which vectorizes where a call to libm would not; null
+/// if there is none for it.
+Value inline_function(Builder& builder, ir::Op op, Value x);
 
 } // namespace tirade::codegen

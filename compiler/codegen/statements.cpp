@@ -1,6 +1,8 @@
 #include "compiler/codegen/statements.h"
 
 #include "compiler/codegen/loader.h"
+#include "compiler/codegen/slicing.h"
+#include "compiler/codegen/unrolling.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/scopes.h"
 
@@ -56,6 +58,16 @@ bool is_constant_true(Value condition) {
 StatementEmitter::StatementEmitter(Module& module, Value function, Tuning tuning)
     : builder_(module, function), expressions_(builder_, names_, tuning), tuning_(tuning) {}
 
+void StatementEmitter::define_buffer(ir::Name name, Value storage, ir::Name alias_class,
+                                     int alignment) {
+  Definition buffer{storage};
+  if (tuning_.optimizes) {
+    buffer.alias_class = alias_class_named(builder_.module(), alias_class);
+    buffer.alignment = alignment;
+  }
+  define(name, buffer);
+}
+
 void StatementEmitter::emit_function(const ir::Node& body) {
   emit(body);
   LLVMBuildRet(builder_.get(), LLVMConstNull(builder_.module().pointer_type()));
@@ -64,17 +76,13 @@ void StatementEmitter::emit_function(const ir::Node& body) {
 void StatementEmitter::emit(const ir::Node& statement) {
   switch (statement.op()) {
   case ir::Op::Seq: return emit_sequence(statement.operands());
-  case ir::Op::Store: {
-    const ir::Access access = ir::Access::of(statement);
-    Value value = expressions_.emit(access.value);
-    return store_to(builder_, expressions_.locate(access), value);
-  }
+  case ir::Op::Store: return emit_store(ir::Access::of(statement));
   case ir::Op::For: return emit_loop(ir::Loop::of(statement));
   case ir::Op::While: return emit_while(ir::WhileLoop::of(statement));
   case ir::Op::If: return emit_if(ir::Branch::of(statement));
   case ir::Op::Bind: {
     const ir::Binding binding = ir::Binding::of(statement);
-    return define(binding.variable.name(), {expressions_.emit(binding.value)});
+    return define(binding.variable.name(), expressions_.emit_definition(binding.value));
   }
   case ir::Op::Allocate: return emit_allocation(ir::Buffer::of(statement));
   case ir::Op::View:
@@ -102,6 +110,17 @@ void StatementEmitter::emit_sequence(const ir::Nodes& statements) {
   }
   for (; exits_.size() > outer_exits; exits_.pop_back()) {
     free_allocation(exits_.back().allocation);
+  }
+}
+
+void StatementEmitter::emit_store(const ir::Access& store) {
+  std::vector<std::pair<Place, Value>> computed;
+  for (const ir::Access& part : slice_store(store, tuning_.optimizes)) {
+    Value value = expressions_.emit(part.value);
+    computed.emplace_back(expressions_.locate(part), value);
+  }
+  for (const auto& [place, value] : computed) {
+    store_to(builder_, place, value);
   }
 }
 
@@ -136,46 +155,16 @@ void StatementEmitter::emit_while(const ir::WhileLoop& loop) {
   builder_.move_to(done);
 }
 
-/// Calls `body` with each value in `[start, stop)`. The test comes last, as LLVM would have it.
-template <class Body>
-void StatementEmitter::emit_counting(Value start, Value stop, bool is_signed, const Body& body) {
-  const LLVMIntPredicate less = is_signed ? LLVMIntSLT : LLVMIntULT;
-  BasicBlock head = builder_.new_block();
-  BasicBlock done = builder_.new_block();
-  BasicBlock before = builder_.current_block();
-  Value runs = builder_.compare(less, start, stop);
-  if (is_constant_true(runs)) {
-    builder_.jump(head);
-  } else {
-    builder_.branch(runs, head, done);
-  }
-  builder_.move_to(head);
-  Value counter = builder_.phi(LLVMTypeOf(start));
-  add_incoming(counter, start, before);
-  body(counter);
-  const auto add_without_wrap = is_signed ? LLVMBuildNSWAdd : LLVMBuildNUWAdd;
-  Value next = add_without_wrap(builder_.get(), counter, Operand(1).like(counter), "");
-  add_incoming(counter, next, builder_.current_block());
-  builder_.branch(builder_.compare(less, next, stop), head, done);
-  LLVMMoveBasicBlockAfter(done, builder_.current_block());
-  builder_.move_to(done);
-}
-
 void StatementEmitter::emit_loop(const ir::Loop& loop) {
   ir::ensure(loop.kind == ir::LoopKind::Serial || loop.kind == ir::LoopKind::Parallel,
              "codegen-loop-not-lowered");
-  const bool is_signed = loop.variable.type().is_signed();
-  if (loop.kind == ir::LoopKind::Serial && ir::is_constant(loop.step, 1)) {
-    Value start = expressions_.emit(loop.start);
-    return emit_counting(start, expressions_.emit(loop.stop), is_signed, [&](Value counter) {
-      const Environment::Scope scope(names_);
-      define(loop.variable.name(), {counter});
-      emit(loop.body);
-    });
-  }
-  // Counting the iterations avoids the last step, which may pass the end of the variable's type.
   Value start = expressions_.emit_int64(loop.start);
   Value stop = expressions_.emit_int64(loop.stop);
+  const bool is_signed = loop.variable.type() != ir::kUInt64;
+  if (loop.kind == ir::LoopKind::Serial && ir::is_constant(loop.step, 1) && is_signed) {
+    return emit_iterations(loop, start, stop);
+  }
+  // Counting the iterations avoids the last step, which may pass the end of the variable's type.
   Value step = expressions_.emit_int64(loop.step);
   Value last = builder_.binary(LLVMSub, builder_.binary(LLVMSub, stop, start), 1);
   Value count = builder_.binary(LLVMAdd, builder_.binary(LLVMUDiv, last, step), 1);
@@ -184,19 +173,42 @@ void StatementEmitter::emit_loop(const ir::Loop& loop) {
   if (loop.kind == ir::LoopKind::Parallel) {
     emit_parallel(loop, start, step, count);
   } else {
-    emit_iterations(loop, start, step, builder_.int64(0), count);
+    emit_iterations(loop, builder_.int64(0), count, start, step);
   }
 }
 
-/// The iterations numbered `[begin, end)`. All four values are int64.
-void StatementEmitter::emit_iterations(const ir::Loop& loop, Value start, Value step, Value begin,
-                                       Value end) {
-  emit_counting(begin, end, true, [&](Value number) {
-    const Environment::Scope scope(names_);
-    Value value = builder_.binary(LLVMAdd, start, builder_.binary(LLVMMul, number, step));
-    define(loop.variable.name(), {builder_.resize(value, false, loop.variable.type())});
-    emit(loop.body);
-  });
+/// Runs the body for each number in `[begin, end)`; the variable is that number, or, if they are
+/// given, `start + number * step`. All are int64. The test comes last, as LLVM would have it.
+void StatementEmitter::emit_iterations(const ir::Loop& loop, Value begin, Value end, Value start,
+                                       Value step) {
+  BasicBlock head = builder_.new_block();
+  BasicBlock done = builder_.new_block();
+  BasicBlock before = builder_.current_block();
+  Value runs = builder_.compare(LLVMIntSLT, begin, end);
+  if (is_constant_true(runs)) {
+    builder_.jump(head);
+  } else {
+    builder_.branch(runs, head, done);
+  }
+  builder_.move_to(head);
+  Value number = builder_.phi(LLVMTypeOf(begin));
+  add_incoming(number, begin, before);
+  Value wide =
+      start ? builder_.binary(LLVMAdd, start, builder_.binary(LLVMMul, number, step)) : number;
+  const Environment::Scope scope(names_);
+  define(loop.variable.name(),
+         {.value = builder_.resize(wide, true, loop.variable.type()), .wide = wide});
+  emit(loop.body);
+
+  Value next = LLVMBuildNSWAdd(builder_.get(), number, builder_.int64(1), "");
+  BasicBlock last = builder_.current_block();
+  add_incoming(number, next, last);
+  builder_.branch(builder_.compare(LLVMIntSLT, next, end), head, done);
+  if (tuning_.optimizes) {
+    advise_unrolling(builder_.module(), LLVMGetLastInstruction(last), loop);
+  }
+  LLVMMoveBasicBlockAfter(done, last);
+  builder_.move_to(done);
 }
 
 /// Outlines the loop as a `runtime::LoopBody`, which finds the values that it uses in one record.
@@ -205,10 +217,8 @@ void StatementEmitter::emit_parallel(const ir::Loop& loop, Value start, Value st
   LLVMTypeRef pointer = module.pointer_type();
   LLVMTypeRef word = module.type(ir::kInt64);
   LLVMTypeRef body_parameters[] = {pointer, word, word};
-  Value body = LLVMAddFunction(module.get(), "parallel_loop",
-                               LLVMFunctionType(pointer, body_parameters, 3, false));
-  LLVMSetLinkage(body, LLVMInternalLinkage);
-  module.add_attribute(body, "nounwind");
+  Value body =
+      module.local_function("parallel_loop", LLVMFunctionType(pointer, body_parameters, 3, false));
   StatementEmitter inner(module, body, tuning_);
 
   const ir::Nodes used = ir::free_names(loop.node());
@@ -219,9 +229,11 @@ void StatementEmitter::emit_parallel(const ir::Loop& loop, Value start, Value st
   Value record = pass_in_record(builder_, values, inner.builder_, LLVMGetParam(body, 0));
   for (size_t index = 0; index < used.size(); ++index) {
     const ir::Name name = used[index].name();
-    inner.define(name, {values[index + 2], names_.find(name).alias_class});
+    const Definition& outer = names_.find(name);
+    inner.define(name, {.value = inner.builder_.aligned(values[index + 2], outer.alignment),
+                        .alias_class = outer.alias_class});
   }
-  inner.emit_iterations(loop, values[0], values[1], LLVMGetParam(body, 1), LLVMGetParam(body, 2));
+  inner.emit_iterations(loop, LLVMGetParam(body, 1), LLVMGetParam(body, 2), values[0], values[1]);
   inner.emit_function(ir::seq({}));
 
   Value parallel_for = module.function(kParallelForSymbol, pointer, {pointer, pointer, word});
@@ -242,8 +254,7 @@ void StatementEmitter::emit_allocation(const ir::Buffer& buffer) {
   } else {
     storage = allocate_on_heap(buffer);
   }
-  define(buffer.name(),
-         {storage, tuning_.optimizes ? alias_class_named(module, buffer.name()) : nullptr});
+  define_buffer(buffer.name(), storage, buffer.name(), kAllocationAlignment);
 }
 
 Value StatementEmitter::allocate_on_heap(const ir::Buffer& buffer) {

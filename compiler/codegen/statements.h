@@ -11,6 +11,8 @@ public:
 
   Builder& builder() { return builder_; }
   void define(ir::Name name, Definition definition) { names_.define(name, definition); }
+  /// Buffers may overlap only if they have one `alias_class`.
+  void define_buffer(ir::Name name, Value storage, ir::Name alias_class, int alignment);
   /// Emits the statements, and ends the function.
   void emit_function(const ir::Node& body);
 
@@ -24,12 +26,12 @@ private:
 
   void emit(const ir::Node& statement);
   void emit_sequence(const ir::Nodes& statements);
+  void emit_store(const ir::Access& store);
   void emit_if(const ir::Branch& branch);
   void emit_while(const ir::WhileLoop& loop);
   void emit_loop(const ir::Loop& loop);
-  template <class Body>
-  void emit_counting(Value start, Value stop, bool is_signed, const Body& body);
-  void emit_iterations(const ir::Loop& loop, Value start, Value step, Value begin, Value end);
+  void emit_iterations(const ir::Loop& loop, Value begin, Value end, Value start = nullptr,
+                       Value step = nullptr);
   void emit_parallel(const ir::Loop& loop, Value start, Value step, Value count);
   void emit_allocation(const ir::Buffer& buffer);
   Value allocate_on_heap(const ir::Buffer& buffer);

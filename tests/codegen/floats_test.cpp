@@ -122,6 +122,8 @@ double worst_error(ir::Op op, double (*exact)(double), const ir::Recipe& recipe)
 TEST(Floats, InlineFunctionsKeepTheirStatedAccuracy) {
   for (const ir::Recipe& recipe : {ir::Recipe{}, ir::Recipe{.mcpu = "native"}}) {
     EXPECT_LT(worst_error(ir::Op::Exp, std::exp, recipe), 1.0) << describe(recipe);
+    EXPECT_LT(worst_error(ir::Op::Log, std::log, recipe), 1.5) << describe(recipe);
+    EXPECT_LT(worst_error(ir::Op::Erf, std::erf, recipe), 1.5) << describe(recipe);
     EXPECT_LT(worst_error(ir::Op::Tanh, std::tanh, recipe), 3.0) << describe(recipe);
   }
 }

@@ -1,6 +1,6 @@
-#include "compiler/codegen/kernel.h"
 #include "compiler/script/reader.h"
 #include "corpus/files.h"
+#include "tests/codegen/running.h"
 #include "tests/support/support.h"
 
 #include <array>
@@ -38,6 +38,24 @@ TEST(SharedLibrary, LoadsWithDlopen) {
   EXPECT_EQ(scale(input.data(), 0.5, 1, halves.data(), 3), nullptr);
   EXPECT_EQ(halves, (std::array<uint16_t, 3>{0xb800, 0xbc00, 0xc000}));
   EXPECT_EQ(dlclose(library), 0);
+}
+
+TEST(SharedLibrary, TakesBuffersAtAnyAlignment) {
+  const ScratchFolder folder;
+  const ir::Node sum = elementwise({ir::kFloat32, ir::kFloat32}, 8, 4,
+                                   [](const ir::Nodes& in) { return in[0] + in[1]; });
+  corpus::write_file(folder / "sum.so", emit(sum, {}, Artifact::SharedLibrary));
+  void* library = dlopen((folder / "sum.so").c_str(), RTLD_NOW);
+  ASSERT_NE(library, nullptr) << dlerror();
+  const auto add =
+      reinterpret_cast<const char* (*)(float*, float*, float*)>(dlsym(library, "tirade_main"));
+  for (int shifts = 0; shifts < 8; ++shifts) {
+    alignas(16) float rows[3][12] = {{0, 1, 2, 3, 4, 5, 6, 7, 8},
+                                     {0, 10, 20, 30, 40, 50, 60, 70, 80}};
+    const int a = shifts & 1, b = shifts >> 1 & 1, out = shifts >> 2;
+    EXPECT_EQ(add(rows[0] + a, rows[1] + b, rows[2] + out), nullptr);
+    EXPECT_EQ(rows[2][out + 7], 77 + a + 10 * b);
+  }
 }
 
 TEST(SharedLibrary, ServesACProgramOnSeveralThreads) {

@@ -12,3 +12,5 @@ def main(A: T.Buffer((210,), "int16"), B: T.Buffer((300,), "int16"), C: T.Buffer
     B[T.Ramp(190, 1, 4)] = T.Shuffle([A[T.Ramp(0, 1, 3)], A[8], A[T.Ramp(5, 1, 2)]], [5, 3, 0, 0])
     B[194] = T.Shuffle([A[T.Ramp(0, 1, 3)]], [2])
     C[T.Ramp(0, 1, 7)] = C[T.Ramp(6, -1, 7)] != (A[T.Ramp(0, 1, 7)] > T.Broadcast(T.int16(0), 7))
+    # Every lane is read before any is written, however the store is cut up.
+    B[T.Ramp(31, 1, 7)] = B[T.Ramp(30, 1, 7)] ^ A[T.Ramp(0, 1, 7)]
