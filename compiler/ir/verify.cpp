@@ -1,5 +1,6 @@
 #include "compiler/ir/verify.h"
 
+#include "compiler/ir/graph/types.h"
 #include "compiler/ir/scopes.h"
 #include "compiler/ir/walk.h"
 
@@ -307,7 +308,7 @@ std::optional<Problem> verify(const Node& function) {
                                  }
                                  return leaf;
                                }});
-  return problem;
+  return !problem && function.is(Op::Module) ? graph::check_types(function) : problem;
 }
 
 } // namespace tirade::ir

@@ -37,6 +37,9 @@ struct Parameter {
   std::vector<Name> choices = {}; ///< Of a `Text`, where there is a fixed set.
 };
 
+/// Whether the operand has the form that the parameter asks for.
+bool suits(const Node& operand, const Parameter& parameter);
+
 /// How TVM is asked for the operator.
 enum class Family : uint8_t {
   Relax,  ///< `R.<name>(...)`.
@@ -73,6 +76,17 @@ struct Apply {
   Node node() const;
   const Node& operator[](std::string_view parameter) const;
   Node& operator[](std::string_view parameter);
+
+  // The attributes of a well-typed call.
+  bool has(std::string_view parameter) const { return !(*this)[parameter].is(Op::None); }
+  int64_t integer(std::string_view parameter) const { return (*this)[parameter].integer(); }
+  bool flag(std::string_view parameter) const { return integer(parameter) != 0; }
+  double real(std::string_view parameter) const { return (*this)[parameter].real(); }
+  std::string_view text(std::string_view parameter) const {
+    return (*this)[parameter].name().text();
+  }
+  std::vector<int64_t> integers(std::string_view parameter) const;
+  Type dtype(std::string_view parameter, Type if_none = kVoid) const;
 };
 
 /// Binds operands as Python would; `keywords` are `Attr`s. It brings each to its kind's form: an
