@@ -7,3 +7,10 @@ foreach(program IN LISTS programs)
   target_link_libraries(bench_${name} PRIVATE tirade_fuzz)
   add_dependencies(benchmarks bench_${name})
 endforeach()
+
+# For bench/coverage. Its own, instrumented objects take the place of those in the libraries.
+file(GLOB covered CONFIGURE_DEPENDS ../compiler/arith/*.cpp ../compiler/schedule/*.cpp ../compiler/passes/*.cpp)
+target_sources(bench_lower_generated PRIVATE ${covered})
+target_compile_options(bench_lower_generated PRIVATE -O0 -fprofile-instr-generate -fcoverage-mapping)
+target_link_options(bench_lower_generated PRIVATE -fprofile-instr-generate)
+set_target_properties(bench_lower_generated PROPERTIES UNITY_BUILD ON)

@@ -62,7 +62,8 @@ private:
     loop.stop = visit(loop.stop);
     loop.step = visit(loop.step);
     loop.attrs = visit(list(loop.attrs)).operands();
-    if (narrow_part(loop.start) && narrow_part(loop.stop) && is_constant(loop.step, 1)) {
+    if (narrow_part(loop.start) && narrow_part(loop.stop) && is_constant(loop.step, 1) &&
+        is_narrow(loop.extent())) {
       loop.variable = variable(loop.variable.name(), kInt32);
       loop.start = narrow_part(loop.start);
       loop.stop = narrow_part(loop.stop);
@@ -94,12 +95,13 @@ private:
     if (node.depth() > kMaxDepth) {
       return false;
     }
-    // The least int32 is left out because its remainder by -1 is undefined.
-    const auto is_narrow = [&](const Node& value) {
-      const arith::Bounds bounds = analyzer_.bounds(value);
-      return bounds.lower >= -largest(kInt32) && bounds.upper <= largest(kInt32);
-    };
     return is_narrow(node) && (!is_division(node.op()) || is_narrow(node[0]));
+  }
+
+  /// The least int32 is left out because its remainder by -1 is undefined.
+  bool is_narrow(const Node& value) {
+    const arith::Bounds bounds = analyzer_.bounds(value);
+    return bounds.lower >= -largest(kInt32) && bounds.upper <= largest(kInt32);
   }
 
   arith::Analyzer analyzer_;

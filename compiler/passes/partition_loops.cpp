@@ -24,12 +24,13 @@ struct Middle {
 
 class MiddleFinder {
 public:
-  MiddleFinder(const Loop& loop, arith::Analyzer& analyzer)
-      : loop_(loop), analyzer_(analyzer), inner_(variables_defined_in(loop.body)) {}
+  /// Without `eager`, the extra code is spent only on `Likely` guards, and in a vectorized loop on
+  /// those that skip a statement or split the lanes.
+  MiddleFinder(const Loop& loop, arith::Analyzer& analyzer, bool eager)
+      : loop_(loop), analyzer_(analyzer), inner_(variables_defined_in(loop.body)), eager_(eager) {}
 
-  /// Without `eager`, only `Likely` guards and those of vector code are worth the extra code.
-  Middle find(bool eager) {
-    collect(loop_.node(), eager);
+  Middle find() {
+    collect(loop_.node(), {});
     Middle middle{converted(kInt64, loop_.start), converted(kInt64, loop_.stop)};
     for (const Limit& limit : limits_) {
       if (!cannot_fail(limit.value, analyzer_)) {
@@ -54,20 +55,24 @@ private:
   };
 
   /// It learns the ranges of loops and no guards, so what it finds holds at every occurrence.
-  void collect(const Node& node, bool eager) {
+  void collect(const Node& node, const Node& lane) {
     if (node.is(Op::For)) {
       const Loop loop = Loop::of(node);
       const arith::Analyzer::Scope scope(analyzer_);
       arith::enter_loop(analyzer_, loop);
-      return collect(loop.body, eager || loop.kind == LoopKind::Vectorized);
+      return collect(loop.body, loop.kind == LoopKind::Vectorized ? loop.variable : lane);
     }
-    if (is_branch(node) && (eager || contains(Branch::of(node).condition, Op::Likely))) {
-      for (const Node& condition : conjuncts(Branch::of(node).condition)) {
-        consider(condition);
+    if (is_branch(node)) {
+      const Node guard = Branch::of(node).condition;
+      const bool all = eager_ || contains(guard, Op::Likely) || (lane && node.is(Op::If));
+      for (const Node& condition : conjuncts(guard)) {
+        if (all || (lane && mentions(condition, lane.name()))) {
+          consider(condition);
+        }
       }
     }
     for (const Node& operand : node.operands()) {
-      collect(operand, eager);
+      collect(operand, lane);
     }
   }
 
@@ -102,6 +107,7 @@ private:
   const Loop& loop_;
   arith::Analyzer& analyzer_;
   NameSet inner_;
+  bool eager_;
   std::vector<Limit> limits_;
 };
 
@@ -116,7 +122,7 @@ public:
       return descend(node, eager);
     }
     const Loop loop = Loop::of(node);
-    const Middle middle = MiddleFinder(loop, analyzer_).find(eager);
+    const Middle middle = MiddleFinder(loop, analyzer_, eager).find();
     if (middle.conditions.empty()) {
       return descend(node, eager);
     }

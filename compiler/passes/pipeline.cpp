@@ -27,14 +27,13 @@ void decline_opaque_calls(const Node& function) {
   });
 }
 
-/// Of the arguments that TVM's passes take, only a leading `False` says more than how hard to try.
+/// As in `VectorizeLoop(False)`. The other arguments of TVM's passes only say how hard to try.
 bool is_switched_off(const Step& step) {
-  const Node first = !step.arguments.empty() ? step.arguments.front()
-                     : step.keywords.empty() ? Node()
-                                             : step.keywords.front()[0];
-  const bool is_switch = !step.arguments.empty() ||
-                         (first && step.keywords.front().name().text().starts_with("enable_"));
-  return is_switch && first == boolean(false);
+  const Node off = boolean(false);
+  return (!step.arguments.empty() && step.arguments.front() == off) ||
+         std::ranges::any_of(step.keywords, [&](const Node& keyword) {
+           return keyword.name().text().starts_with("enable_") && keyword[0] == off;
+         });
 }
 
 class Driver {

@@ -1,6 +1,9 @@
 #include "compiler/arith/context.h"
+#include "compiler/passes/conditions.h"
 #include "compiler/passes/loops.h"
 #include "compiler/passes/statements.h"
+
+#include <algorithm>
 
 namespace tirade::passes {
 namespace {
@@ -10,6 +13,32 @@ bool is_worth_inlining(const Node& value) {
   constexpr uint32_t kMaxInlinedSize = 15;
   const bool is_index = value.type().is_integer() && value.size() <= kMaxInlinedSize;
   return is_empty(value) || (is_index && can_repeat(value));
+}
+
+/// A constant loop around nothing but `if i < 3:` ends at 3, and likewise for its start.
+Node without_idle_iterations(const Node& node) {
+  Loop loop = Loop::of(node);
+  const Nodes& statements = loop.body.operands();
+  if (statements.size() != 1 || !statements[0].is(Op::If) || !is_constant(loop.step, 1) ||
+      !loop.start.is(Op::IntConst) || !loop.stop.is(Op::IntConst) ||
+      !is_empty(Branch::of(statements[0]).when_false)) {
+    return node;
+  }
+  Nodes implied;
+  for (const Node& condition : conjuncts(Branch::of(statements[0]).condition)) {
+    const std::optional<arith::LinearForm> excess = as_inequality(condition);
+    const int64_t slope =
+        excess && excess->terms.size() == 1 ? excess->coefficient(loop.variable) : 0;
+    if ((slope != 1 && slope != -1) || !fits(kInt32, excess->constant)) {
+      continue;
+    }
+    const int64_t start = loop.start.integer();
+    const int64_t edge = std::clamp(slope > 0 ? 1 - excess->constant : excess->constant, start,
+                                    std::max(start, loop.stop.integer()));
+    (slope > 0 ? loop.stop : loop.start) = constant(loop.variable.type(), edge);
+    implied.push_back(condition);
+  }
+  return implied.empty() ? node : with_body(loop, assuming(loop.body, implied));
 }
 
 class StatementSimplifier {
@@ -86,7 +115,7 @@ private:
     if (trips == 1 && loop.attrs.empty()) {
       return visit(seq({bind_variable(loop.variable, Loop::of(node).start), loop.body}));
     }
-    return descend_after(node, {loop.start, loop.stop, loop.step});
+    return without_idle_iterations(descend_after(node, {loop.start, loop.stop, loop.step}));
   }
 
   arith::Analyzer analyzer_;

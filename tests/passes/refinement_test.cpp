@@ -52,5 +52,9 @@ TEST(AnyOrderOfPasses, KeepsTheMeaningOfLoopPrograms) {
   check_generated(fuzz::generate_tir_case, 600);
 }
 
+TEST(AnyOrderOfPasses, KeepsTheMeaningOfScheduledPrograms) {
+  check_generated(fuzz::generate_schedule_case, 300);
+}
+
 } // namespace
 } // namespace tirade::testing
