@@ -207,9 +207,9 @@ private:
     std::vector<int64_t> shape = value.shape();
     const bool has_lanes = lanes > 1 && !shape.empty() && shape.back() == lanes;
     shape.resize(shape.size() - (has_lanes ? 1 : 0));
-    const std::string layout =
-        fmt::format("{}, \"{}\"", shape_literal(shape),
-                    to_string(value.type().with_lanes(has_lanes ? lanes : 1)));
+    const std::string layout = fmt::format(
+        "{}, \"{}\"", shape_literal(shape),
+        script::type_name(value.type().with_lanes(has_lanes ? lanes : 1), options_.dialect));
     if (options_.checks_margins) {
       lines += fmt::format("{} = guarded({}, {}).copyfrom({})\n", variable, layout,
                            value.bytes().size(), source);

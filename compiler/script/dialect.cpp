@@ -10,6 +10,7 @@ constexpr Spelling kOldest{.release = "0.19",
                            .package = "tir",
                            .schedule_package = "tir",
                            .decorator = "@T.prim_func",
+                           .vector_bool = "uint1",
                            .block = "block",
                            .block_attr = "block_attr",
                            .block_allocation = "alloc_buffer",
@@ -28,6 +29,7 @@ constexpr Spelling modern(std::string_view release, bool has_bit_nodes) {
           .package = "tirx",
           .schedule_package = "s_tir",
           .decorator = "@T.prim_func(s_tir=True)",
+          .vector_bool = "bool",
           .block = "sblock",
           .block_attr = "sblock_attr",
           .block_allocation = "sblock_alloc_buffer",
@@ -59,6 +61,12 @@ std::optional<std::pair<unsigned, unsigned>> major_and_minor(std::string_view ve
 } // namespace
 
 const Spelling& spelling(Dialect dialect) { return kSpellings[static_cast<size_t>(dialect)]; }
+
+std::string type_name(ir::Type type, Dialect dialect) {
+  return type.is_bool() && type.is_vector()
+             ? std::string(spelling(dialect).vector_bool) + "x" + std::to_string(type.lanes)
+             : to_string(type);
+}
 
 std::string_view release_name(Dialect dialect) { return spelling(dialect).release; }
 

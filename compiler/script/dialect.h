@@ -1,5 +1,7 @@
 #pragma once
 
+#include "compiler/ir/type.h"
+
 #include <cstdint>
 #include <optional>
 #include <string_view>
@@ -20,6 +22,8 @@ struct Spelling {
   /// of attributes, passes and options.
   std::string_view package, schedule_package;
   std::string_view decorator;
+  /// The element type in that of a vector of bools.
+  std::string_view vector_bool;
   /// Calls in `T`.
   std::string_view block, block_attr, block_allocation, allocation;
   /// Whether a binding is `x: T.let[T.int32] = e`, rather than `x: T.int32 = e`.
@@ -34,6 +38,9 @@ struct Spelling {
 };
 
 const Spelling& spelling(Dialect dialect);
+
+/// Such as `float32x4`.
+std::string type_name(ir::Type type, Dialect dialect);
 
 /// Such as "0.27".
 std::string_view release_name(Dialect dialect);

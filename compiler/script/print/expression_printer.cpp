@@ -108,8 +108,8 @@ void ExpressionPrinter::intrinsic_call(ir::Type type, std::string_view name,
                                        const ir::Nodes& arguments) {
   const bool has_moved =
       words_.has_bit_nodes && (name == "if_then_else" || name == "likely" || name == "ceil");
-  write("T.call_intrin(", quote(to_string(type)), ", \"", has_moved ? "prim" : words_.package, ".",
-        name, "\", ");
+  write("T.call_intrin(", quote(type_name(type, dialect_)), ", \"",
+        has_moved ? "prim" : words_.package, ".", name, "\", ");
   expressions(arguments);
   write(")");
 }
@@ -185,7 +185,8 @@ void ExpressionPrinter::expression(const Node& node, Precedence context) {
   case Op::BufferRef: return name(node.name());
   case Op::Cast:
   case Op::Reinterpret:
-    return call(ir::info(node.op()).name, {ir::string_constant(to_string(node.type())), node[0]});
+    return call(ir::info(node.op()).name,
+                {ir::string_constant(type_name(node.type(), dialect_)), node[0]});
   case Op::Ramp: return call("Ramp", {node[0], node[1], ir::int32(node.integer())});
   case Op::Broadcast: return call("Broadcast", {node[0], ir::int32(node.integer())});
   case Op::Load: return subscript(node[0], ir::Access::of(node).indices);

@@ -164,7 +164,7 @@ private:
   }
 
   void variable_type(const Node& variable, std::string_view constructor_arguments) {
-    const std::string type = to_string(variable.type());
+    const std::string type = type_name(variable.type(), dialect_);
     if (has_constructor(variable.type(), dialect_)) {
       write("T.", type, constructor_arguments);
     } else {
@@ -232,7 +232,7 @@ private:
   /// From the shape to the closing parenthesis.
   void buffer_arguments(const ir::Buffer& buffer, const Node& source) {
     tuple(buffer.shape);
-    write(", ", quote(to_string(buffer.element_type())));
+    write(", ", quote(type_name(buffer.element_type(), dialect_)));
     if (source) {
       write(", data=");
       expression(source);

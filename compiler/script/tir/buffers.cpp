@@ -160,16 +160,42 @@ void emit_allocation(Builder& builder, BufferValue& value) {
   builder.emit(ir::allocate(value.buffer));
 }
 
+Value define_view(const Site& site, const BufferValue& source, const ir::Buffer& unnamed) {
+  return define_buffer(
+      site, unnamed, false,
+      [ref = source.buffer.ref, span = site.span](Builder& builder, BufferValue& value) {
+        builder.emit(ir::View{ref, value.buffer.node(), span}.node());
+      });
+}
+
 Value view_of_data(const Call& call, const Value& data) {
   const BufferValue* source = as<BufferValue>(data);
   if (!source) {
     call.decline("a buffer over a raw pointer");
   }
-  return define_buffer(call, buffer_arguments(call), false,
-                       [source, span = call.span](Builder& builder, BufferValue& value) {
-                         builder.emit(
-                             ir::View{source->buffer.ref, value.buffer.node(), span}.node());
-                       });
+  return define_view(call, *source, buffer_arguments(call));
+}
+
+/// `A.view(4, 8)` and `A.view("int8")`, as TVM prints a view that changes only one thing.
+Value changed_view(const Call& call, const BufferValue& source) {
+  call.allow_keywords("");
+  ir::Buffer buffer = source.buffer;
+  buffer.span = call.span;
+  if (text_of(call.get(0)).empty()) {
+    buffer.shape = to_expressions(call, call.positional);
+  } else if (!buffer.shape.empty() && buffer.strides.empty() && !buffer.offset) {
+    buffer.ref = ir::buffer_ref({}, to_type(call, call.get(0)));
+    const int64_t before = source.buffer.element_type().bytes();
+    const int64_t after = std::max<int64_t>(buffer.element_type().bytes(), 1);
+    Node& last = buffer.shape.back();
+    last = before == after ? last : ir::floordiv(last * before, after);
+  } else {
+    call.decline("this view of another type");
+  }
+  if (std::ranges::count(buffer.shape, ir::int32(-1)) != 0) {
+    call.decline("a view whose shape is left to be inferred");
+  }
+  return define_view(call, source, buffer);
 }
 
 /// Without `data`, the type of a parameter; the signature takes it from there.
@@ -274,6 +300,7 @@ Value call_match_buffer(const Call& call) {
   }
   return define_buffer(call, buffer_arguments(shaped, 1), true,
                        [site = Site(call), region](Builder& builder, BufferValue& value) {
+                         value.is_matched_region = true;
                          builder.block(site).matches.push_back(
                              ir::Match{region, value.buffer.node(), site.span}.node());
                        });
@@ -294,7 +321,7 @@ Value BufferValue::attribute(const Site& site, ir::Name name) {
     return expression_attribute(site, expression(site), name);
   }
   if (among(text, "data buffer ty")) {
-    BufferValue* other = site.make<BufferValue>(buffer);
+    BufferValue* other = site.make<BufferValue>(*this);
     other->role = text == "data" ? Role::Storage : Role::Buffer;
     return other;
   }
@@ -302,8 +329,8 @@ Value BufferValue::attribute(const Site& site, ir::Name name) {
     const ir::Nodes& nodes = text == "shape" ? buffer.shape : buffer.strides;
     return site.tuple({nodes.begin(), nodes.end()});
   }
-  // With an offset factor and no offset, TVM makes up a variable that the IR has no name for.
-  if (text == "elem_offset" && (buffer.offset || !ir::find_attr(buffer.attrs, "offset_factor"))) {
+  // Where a block matches a region, TVM makes up a variable that the IR has no name for.
+  if (text == "elem_offset" && (buffer.offset || !is_matched_region)) {
     return buffer.offset ? buffer.offset : ir::int32(0);
   }
   return text == "dtype" ? ir::Name(to_string(buffer.element_type()))
@@ -312,6 +339,9 @@ Value BufferValue::attribute(const Site& site, ir::Name name) {
 
 Value BufferValue::method(const Call& call) {
   const std::string_view name = call.callee.text();
+  if (name == "view") {
+    return changed_view(call, *this);
+  }
   if (name == "access_ptr") {
     Call opaque = call;
     opaque.positional.insert(opaque.positional.begin(), this);

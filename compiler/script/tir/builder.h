@@ -87,6 +87,7 @@ public:
   ir::Buffer buffer;
   /// What the name stands for: the buffer, its storage (`A.data`), or its only element.
   enum class Role : uint8_t { Buffer, Storage, Scalar } role = Role::Buffer;
+  bool is_matched_region = false;
 };
 
 /// From a subscript of a buffer, with slices or without.

@@ -176,7 +176,8 @@ Node to_data(const Site& site, const Value& value) {
     return ir::list(std::move(items));
   }
   const BufferValue* buffer = as<BufferValue>(value);
-  return buffer ? buffer->buffer.ref : to_expression(site, value);
+  return buffer && buffer->role == BufferValue::Role::Buffer ? buffer->buffer.ref
+                                                             : to_expression(site, value);
 }
 
 ir::Nodes to_attrs(const Site& site, const Value& dictionary) {
