@@ -58,7 +58,10 @@ private:
     if (!counters_.empty() && has(Feature::DependentLoops, 70)) {
       const Node outer = choices_.pick(counters_);
       const int form = choices_.pick({0, 1, 2});
-      loop.start = form == 0 ? loop.start : outer;
+      // A stop below the start is valid, but one bug in TVM's handling of it would mask the rest.
+      const auto lowest = static_cast<int64_t>(range_of(draft_.scope, outer).lower);
+      const Node first = choices_.percent(8) ? loop.start : index_constant(std::min(start, lowest));
+      loop.start = form == 0 ? first : outer;
       loop.stop = form == 0 ? outer + 1 : form == 1 ? outer + extent : maximum(loop.stop, outer);
     } else if (has(Feature::SymbolicExtents, 60)) {
       loop.stop = choices_.percent(40) ? fused_extent() : add_scalar(draft_, loop.stop);
@@ -243,6 +246,10 @@ Features expr_features(Choices& choices, const Profile& profile) {
   features.set(Feature::OffsetLoops, choices.percent(55));
   features.set(Feature::Temporaries, choices.percent(25));
   features.set(Feature::HalfFloats, false);
+  // Many of TVM's analyses fail at once on unsigned values.
+  if (profile.semantics == reference::Semantics::Tvm && !choices.percent(35)) {
+    features.set(Feature::Unsigned, false);
+  }
   // Floats only pass through casts here, and must not bring rounding with them.
   features.set(Feature::Transcendentals, false);
   return features;

@@ -241,7 +241,13 @@ private:
 
 Node shaped_expression(const Focus& focus, Type type, int depth) {
   Choices& choices = focus.draft.choices;
-  const Node shape = choices.pick(shapes_of(choices.pick(focus.families)));
+  const ir::Nodes& shapes = shapes_of(choices.pick(focus.families));
+  Node shape = choices.pick(shapes);
+  // TVM's code generator fails on nearly every comparison of bools, and a failure costs a batch.
+  if (focus.draft.profile.semantics == reference::Semantics::Tvm && ir::is_comparison(shape.op()) &&
+      shape[0].type().is_bool() && !choices.percent(10)) {
+    shape = choices.pick(shapes);
+  }
   const int slip_chance = choices.percent(45) ? 120 / static_cast<int>(shape.size() + 1) : 0;
   return Filling(focus, type, depth, slip_chance).fill(shape);
 }
