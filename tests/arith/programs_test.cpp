@@ -155,6 +155,11 @@ TEST(ExprPrograms, TakeOnlyValuesThatTheAnalysesAllow) {
   EXPECT_GT(heard, 100'000);
 }
 
+TEST(ExprPrograms, ComeEvenFromNoBytes) {
+  fuzz::Choices choices{std::span<const uint8_t>()};
+  EXPECT_TRUE(ir::contains(fuzz::generate_expr_case(choices, {}).function, ir::Op::Store));
+}
+
 TEST(ExprPrograms, AreDefinedAndSurvivePrintingAndReading) {
   constexpr int kCases = 400;
   int defined = 0;

@@ -278,12 +278,8 @@ void add_probes(corpus::Case& test_case, Choices& choices, const std::vector<ir:
   });
 }
 
-} // namespace
-} // namespace expr_case
-
-corpus::Case generate_expr_case(Choices& choices, const Profile& profile) {
-  using namespace expr_case;
-  ir::Recipe recipe = random_recipe(choices, profile);
+/// Nothing if the run changes no output.
+std::optional<corpus::Case> attempt_case(Choices& choices, const Profile& profile) {
   Draft draft{choices, profile, expr_features(choices, profile)};
   draft.index_type = draft.features.has(Feature::WideIndices) ? ir::kInt64 : ir::kInt32;
   draft.max_inputs = 2;
@@ -300,16 +296,32 @@ corpus::Case generate_expr_case(Choices& choices, const Profile& profile) {
   const int stores = profile.size > 0 ? profile.size : choices.pick({1, 2, 2, 3, 4});
   corpus::Case test_case = finish_case(draft, nest.loops(choices.pick({1, 2, 2, 2, 3}), stores));
   test_case.function = ir::unique_names(test_case.function);
-  test_case.recipe = std::move(recipe);
 
   const reference::Execution run =
       reference::execute(test_case.function, test_case.inputs[0], {.semantics = profile.semantics});
-  if (run.status == reference::Status::Finished) {
-    add_probes(test_case, choices, nest.probed, run);
-  } else {
+  if (run.status != reference::Status::Finished) {
     check_and_repair(test_case, profile);
+    return test_case;
   }
+  if (std::ranges::equal(run.parameters, test_case.inputs[0], {}, &reference::Outcome::value)) {
+    return std::nullopt;
+  }
+  add_probes(test_case, choices, nest.probed, run);
   return test_case;
+}
+
+} // namespace
+} // namespace expr_case
+
+corpus::Case generate_expr_case(Choices& choices, const Profile& profile) {
+  ir::Recipe recipe = random_recipe(choices, profile);
+  // This ends for a fuzzer's bytes too: once they run out, the case has no guards.
+  std::optional<corpus::Case> test_case;
+  while (!test_case) {
+    test_case = expr_case::attempt_case(choices, profile);
+  }
+  test_case->recipe = std::move(recipe);
+  return std::move(*test_case);
 }
 
 } // namespace tirade::fuzz
