@@ -23,7 +23,7 @@ class Problem:
 
 
 def factorization(rng: random.Random, total: int) -> list[int]:
-    shape = []
+    shape: list[int] = []
     while len(shape) < 3 and total > 1:
         shape.append(rng.choice([d for d in range(2, total + 1) if total % d == 0][:5]))
         total //= shape[-1]
@@ -104,7 +104,7 @@ def by_tirade(program: str, problems: list[Problem]) -> list[ast.expr]:
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder, "indices.py")
         script.write_text("\n".join(lines) + "\n")
-        command = [program, "compile", script, "--passes", "StmtSimplify", "--emit", "script"]
+        command = [program, "compile", str(script), "--passes", "StmtSimplify", "--emit", "script"]
         output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     stores = [node for node in ast.walk(ast.parse(output)) if isinstance(node, ast.Assign)]
     return [store.value for store in sorted(stores, key=lambda store: store.lineno)]
