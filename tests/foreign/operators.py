@@ -15,8 +15,9 @@ IMAGE = [(2, 4, 6, 6)]
 
 
 def like(x, value):
-    info = x.ty if hasattr(x, "ty") else x.struct_info
-    return relax.const(value, str(getattr(info.dtype, "dtype", info.dtype)))
+    x = relax.BlockBuilder.current().normalize(x)
+    dtype = x.struct_info.dtype if hasattr(x, "struct_info") else x.ty.dtype
+    return relax.const(value, str(getattr(dtype, "dtype", dtype)))
 
 
 def nonzero(x):
@@ -84,7 +85,7 @@ GRAPHS = [
     ("astype", MATRIX, NUMBERS, lambda x: op.astype(op.astype(x, "int16"), "float32")),
     ("bfloat16", MATRIX, FLOATS, lambda x: op.astype(op.astype(x, "bfloat16"), "float32")),
     ("broadcast", [(3, 1, 4), (3, 5, 1)], NUMBERS, op.add),
-    ("reshape", CUBE, NUMBERS, lambda x: op.reshape(op.add(x, x), [-1, 6])),
+    ("reshape", CUBE, NUMBERS, lambda x: op.negative(op.reshape(x, [-1, 6]))),
     ("transpose", CUBE, NUMBERS, lambda x: op.permute_dims(x, [2, 0, 1])),
     ("flatten", CUBE, NUMBERS, lambda x: op.flatten(op.permute_dims(x))),
     ("squeeze", CUBE, NUMBERS, lambda x: op.squeeze(op.expand_dims(x, [1, 3]), [1])),

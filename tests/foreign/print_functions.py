@@ -9,9 +9,11 @@ NAME.in.npz and NAME.out.npz hold the arguments before and after TVM's own code 
 
 import importlib
 import itertools
+import multiprocessing
 import pathlib
 import re
 import sys
+import types
 
 import numpy as np
 import tvm
@@ -21,13 +23,15 @@ from tvm import relax
 OLD = tvm.__version__.startswith("0.19")
 tir = importlib.import_module("tvm.tir" if OLD else "tvm.tirx")
 ms = importlib.import_module("tvm.meta_schedule" if OLD else "tvm.s_tir.meta_schedule")
+# MetaSchedule would spend 15 seconds defining GPU intrinsics, which its CPU rules never use.
+sys.modules[f"tvm.{'tir' if OLD else 's_tir'}.tensor_intrin"] = types.ModuleType("tensor_intrin")
 tensor = tvm.nd.array if OLD else tvm.runtime.tensor
-TARGET = tvm.target.Target({"kind": "llvm", "num-cores": 2, "opt-level": 0})
+TARGET = tvm.target.Target({"kind": "llvm", "num-cores": 2})
 SYMBOL_VALUE = 3
 STAGES = (
     "LowerInitBlock PlanAndUpdateBufferAllocationLocation ConvertBlocksToOpaque "
     "CompactBufferAllocation LowerOpaqueBlock FlattenBuffer NarrowDataType VectorizeLoop "
-    "StorageRewrite UnrollLoop RemoveNoOp LowerIntrin"
+    "StorageRewrite UnrollLoop RemoveNoOp LowerIntrin LowerIntrin"
 ).split()
 
 
@@ -85,7 +89,8 @@ def arguments_for(function, random):
     for parameter in function.params:
         mapped = dict(getattr(function, "buffer_map", {}).items()).get(parameter, parameter)
         layout = mapped if OLD else mapped.ty
-        name = re.sub(r"\W", "_", mapped.name)
+        stem = re.sub(r"\W", "_", mapped.name)
+        name = next(n for n in [stem, f"{stem}_1", f"{stem}_2"] if n not in arrays)
         if not hasattr(layout, "shape"):
             arrays[name] = np.int64(SYMBOL_VALUE)
             continue
@@ -110,31 +115,40 @@ def run(module, arrays):
     return dict(zip(arrays, results)), modules
 
 
-def print_all(path, module, seed, stages):
+def print_function(path, module, seed):
     arrays = arguments_for(module["main"], np.random.default_rng(seed))
-    for form in ["plain", "scheduled"]:
+    for form, stage in [("plain", seed * 5), ("scheduled", seed * 5 + 7)]:
         source = module if form == "plain" else scheduled(module, seed)
         results, modules = run(source, arrays)
-        stage = next(stages)
-        for name, printed in [(form, source), (f"{form}_{stage}", modules[stage])]:
+        step = STAGES[stage % len(STAGES)]
+        for name, printed in [(form, source), (f"{form}_{step}", modules[step])]:
             pathlib.Path(f"{path}_{name}.py").write_text(printed.script())
             np.savez(f"{path}_{name}.in.npz", **arrays)
             np.savez(f"{path}_{name}.out.npz", **results)
 
 
+def print_graph(folder, row, choice, seed):
+    name, shapes, dtypes, graph = row
+    dtype, symbolic = dtypes[choice % len(dtypes)], choice % 4 == 3
+    label = f"{name}_{dtype}{'_symbolic' if symbolic else ''}"
+    try:
+        for number, module in enumerate(loop_functions(graph, shapes, dtype, symbolic)):
+            print_function(f"{folder}/{label}_{number}", module, seed + number)
+    except Exception as error:
+        # The release lacks the operator, or fails on it: there is no result to compare.
+        print(f"TVM gave up on {label}: {str(error).strip().splitlines()[-1][:120]}")
+
+
 def main(folder, stride, variants="1"):
-    stages = itertools.cycle([*STAGES, "LowerIntrin"])
     chosen = itertools.product(range(int(variants)), enumerate(GRAPHS[:: int(stride)]))
-    for seed, (variant, (index, (name, shapes, dtypes, graph))) in enumerate(chosen, start=1):
-        dtype = dtypes[(index + variant) % len(dtypes)]
-        symbolic = (index + variant) % 4 == 3
-        label = f"{name}_{dtype}{'_symbolic' if symbolic else ''}"
-        try:
-            for number, module in enumerate(loop_functions(graph, shapes, dtype, symbolic)):
-                print_all(f"{folder}/{label}_{number}", module, seed, stages)
-        except Exception as error:
-            # The release lacks the operator, or fails on it: there is no result to compare.
-            print(f"TVM gave up on {label}: {str(error).strip().splitlines()[-1][:120]}")
+    for seed, (variant, (index, row)) in enumerate(chosen, start=1):
+        # TVM 0.19 aborts after some errors, so each graph has a process of its own.
+        arguments = (folder, row, index + variant, seed)
+        child = multiprocessing.get_context("fork").Process(target=print_graph, args=arguments)
+        child.start()
+        child.join()
+        if child.exitcode != 0:
+            print(f"TVM died on {row[0]}")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,15 @@
 #include <fmt/core.h>
 
 namespace tirade::script {
+namespace {
+
+void check_nesting(const ir::Node& statement) {
+  if (statement.depth() > 2 * kMaxDepth) {
+    throw ir::InputError("the statements nest too deeply", statement.span());
+  }
+}
+
+} // namespace
 
 Builder& Builder::current(const Site& site) {
   Builder* builder = site.interpreter.state<TirState>().builder;
@@ -22,27 +31,23 @@ ir::Node Builder::close() {
     release(name);
   }
   ir::Nodes& statements = level.statements;
-  for (; !level.annotations.empty(); level.annotations.pop_back()) {
-    auto& [start, annotation] = level.annotations.back();
-    annotation.body = ir::seq({statements.begin() + start, statements.end()});
+  for (; !level.enclosures.empty(); level.enclosures.pop_back()) {
+    const auto& [start, outer] = level.enclosures.back();
+    const ir::Node body = ir::seq({statements.begin() + start, statements.end()});
     statements.resize(start);
-    statements.push_back(annotation.node());
-    if (statements.back().depth() > 2 * kMaxDepth) {
-      throw ir::InputError("the attributes nest too deeply", annotation.span);
-    }
+    statements.push_back(outer.with_operand(outer.operands().size() - 1, body));
+    check_nesting(statements.back());
   }
   return ir::seq(statements);
 }
 
 void Builder::emit(ir::Node statement) {
-  if (statement.depth() > 2 * kMaxDepth) {
-    throw ir::InputError("the statements nest too deeply", statement.span());
-  }
+  check_nesting(statement);
   levels_.back().statements.push_back(std::move(statement));
 }
 
-void Builder::annotate_rest(ir::Annotation annotation) {
-  levels_.back().annotations.emplace_back(levels_.back().statements.size(), std::move(annotation));
+void Builder::enclose_rest(ir::Node statement) {
+  levels_.back().enclosures.emplace_back(levels_.back().statements.size(), std::move(statement));
 }
 
 ir::Block* Builder::block() const {

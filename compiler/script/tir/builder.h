@@ -17,8 +17,8 @@ public:
   void open(ir::Block* block = nullptr);
   ir::Node close();
   void emit(ir::Node statement);
-  /// Puts the rest of the open `Seq` inside the annotation.
-  void annotate_rest(ir::Annotation annotation);
+  /// Makes the rest of the open `Seq` the body of this statement, whose last operand that is.
+  void enclose_rest(ir::Node statement);
   /// The innermost open block, or null.
   ir::Block* block() const;
   ir::Block& block(const Site& site) const;
@@ -37,6 +37,8 @@ public:
   std::unordered_set<ir::Name> declared;
   /// Those that the signature introduces; declaring one again gives the same variable.
   std::unordered_map<ir::Name, ir::Node> symbols;
+  /// The names that the function uses somewhere without a subscript or an attribute.
+  std::unordered_set<ir::Name> bare_names;
   Scope* signature = nullptr;
   /// From 0.25, an assignment makes a one-element buffer and `T.alloc_buffer` is a statement.
   bool is_modern = false;
@@ -45,7 +47,7 @@ private:
   struct Level {
     ir::Block* block;
     ir::Nodes statements = {};
-    std::vector<std::pair<size_t, ir::Annotation>> annotations = {};
+    std::vector<std::pair<size_t, ir::Node>> enclosures = {};
     std::vector<ir::Name> claimed = {};
   };
   std::vector<Level> levels_;
@@ -93,6 +95,12 @@ public:
 /// From a subscript of a buffer, with slices or without.
 ir::Node to_region(const Site& site, const Value& value);
 
+/// A `Definition` of a second buffer over the storage of `source`.
+Value define_view(const Site& site, const ir::Node& source, const ir::Buffer& unnamed);
+
+/// A subscript with slices as a view of that region; any other value as it is.
+Value slice_as_view(const Site& site, const Value& value);
+
 /// Allocates a one-element buffer that is read and written as a variable.
 BufferValue* allocate_scalar(const Site& site, ir::Name name, ir::Type type, ir::Name scope);
 
@@ -106,7 +114,7 @@ public:
 /// What `with` enters, apart from a definition.
 class Frame : public Object {
 public:
-  enum class Kind : uint8_t { Block, Init, Annotations, Nothing };
+  enum class Kind : uint8_t { Block, Init, Annotations };
   explicit Frame(Kind what, ir::Name block = {}) : kind(what), name(block) {}
   std::string describe() const override { return "a scope"; }
 

@@ -10,6 +10,31 @@ namespace {
 using ir::Node;
 using ir::Op;
 
+void collect_bare_names(const Syntax& syntax, std::unordered_set<ir::Name>& names) {
+  for (const Syntax& part : syntax.parts) {
+    const bool is_first = &part == syntax.parts.data();
+    if (!part.is(Form::Identifier)) {
+      collect_bare_names(part, names);
+    } else if (syntax.is(Form::Assign)
+                   ? is_first
+                   : !syntax.is(Form::Attribute) && !(syntax.is(Form::Subscript) && is_first)) {
+      names.insert(part.name);
+    }
+  }
+}
+
+/// TVM gives its root block empty regions, which claim nothing.
+Node without_root_regions(const Node& body) {
+  if (body.operands().size() != 1 || !body[0].is(Op::Block) || body[0].name().text() != "root") {
+    return body;
+  }
+  ir::Block root = ir::Block::of(body[0]);
+  for (Node* regions : {&root.reads, &root.writes}) {
+    *regions = *regions == ir::list({}) ? Node() : *regions;
+  }
+  return root.node();
+}
+
 /// Reads the statements of a TVMScript function. They look like Python's, but each one builds IR.
 class FunctionReader {
 public:
@@ -114,7 +139,7 @@ private:
       definition->define("unnamed");
     } else if (const Frame* frame = as<Frame>(value)) {
       for (const ir::Annotation& annotation : frame->annotations) {
-        builder_.annotate_rest(annotation);
+        builder_.enclose_rest(annotation.node());
       }
     } else if (!std::holds_alternative<ir::Name>(value) && !as<BufferValue>(value)) {
       call("T.evaluate", {value}, syntax);
@@ -176,8 +201,17 @@ private:
     } else if (BufferValue* scalar = assignable(target.name, value, scope); scalar && !as_is) {
       scalar->set_item(site, Integer{0}, value);
     } else {
-      scope.names[target.name] = as_is ? value : named(site, target.name, value);
+      scope.names[target.name] =
+          as_is ? value
+                : named(site, target.name,
+                        names_view(target.name) ? slice_as_view(site, value) : value);
     }
+  }
+
+  /// From 0.25, `B = A[4:8]` loads a vector, but is also how TVM prints a view. Only a vector is
+  /// then used without a subscript.
+  bool names_view(ir::Name name) const {
+    return builder_.is_modern && !builder_.bare_names.contains(name);
   }
 
   /// The one-element buffer that an assignment to this name stores into, if any.
@@ -298,25 +332,20 @@ private:
     }
     const Syntax& item = syntax[0][position];
     const Value context = evaluate(item.is(Form::Alias) ? item[0] : item, scope);
-    if (item.is(Form::Alias)) {
-      bind(item[1], context, scope);
-    }
     const Frame* frame = as<Frame>(context);
     if (!frame && !as<Definition>(context)) {
       at(item).decline("a `with` statement on " + describe(context));
     }
-    if (!frame || frame->kind == Frame::Kind::Nothing) {
-      return read_with(syntax, position + 1, scope);
-    }
-    ir::Block block{.name = frame->name, .span = syntax.span};
-    builder_.open(frame->kind == Frame::Kind::Block ? &block : nullptr);
-    discard(context, item);
+    const Frame::Kind kind = frame ? frame->kind : Frame::Kind::Annotations;
+    ir::Block block{.name = frame ? frame->name : ir::Name(), .span = syntax.span};
+    builder_.open(kind == Frame::Kind::Block ? &block : nullptr);
+    item.is(Form::Alias) && !frame ? bind(item[1], context, scope) : discard(context, item);
     read_with(syntax, position + 1, scope);
     block.body = builder_.close();
-    if (frame->kind == Frame::Kind::Init) {
+    if (kind == Frame::Kind::Init) {
       builder_.block(at(item)).init = block.body;
     } else {
-      builder_.emit(frame->kind == Frame::Kind::Block ? block.node() : block.body);
+      builder_.emit(kind == Frame::Kind::Block ? block.node() : block.body);
     }
   }
 
@@ -339,11 +368,12 @@ Node read_prim_func(const Site& site, const UserFunction& definition, bool is_mo
   builder.signature = &site.interpreter.new_scope(&definition.closure);
   const Setting current(site.interpreter.state<TirState>().builder, &builder);
   const Setting strict(site.interpreter.strict, true);
+  collect_bare_names(definition.body(), builder.bare_names);
   FunctionReader reader(site);
   builder.open();
   reader.read_signature(definition, *builder.signature);
   reader.read_statements(definition.body(), *builder.signature);
-  builder.root_allocations.push_back(builder.close());
+  builder.root_allocations.push_back(without_root_regions(builder.close()));
   builder.function.body = ir::seq(builder.root_allocations);
   return builder.function.node();
 }

@@ -76,6 +76,20 @@ Value call_loop(const Call& written) {
   return frame;
 }
 
+/// What a thread-bound loop is lowered to.
+Value call_launch_thread(const Call& call) {
+  const Node stop = to_expression(call, call.get(1, "extent"));
+  ir::Loop loop = loop_header(call, zero_like(stop), stop, nullptr);
+  loop.kind = ir::LoopKind::ThreadBinding;
+  loop.attrs = {ir::attr("thread", ir::string_constant(call.text(call.get(0, "thread"))))};
+  return call.make<Definition>([site = Site(call), loop](ir::Name name) mutable -> Value {
+    Builder& builder = Builder::current(site);
+    loop.variable = loop.variable.with_payload(builder.claim(name));
+    builder.enclose_rest(loop.node());
+    return loop.variable;
+  });
+}
+
 Value call_grid(const Call& call) {
   LoopFrame* frame = call.make<LoopFrame>();
   for (const Value& extent : call.positional) {
@@ -115,10 +129,16 @@ Value call_axis(const Call& call) {
   }
   ir::Range domain{bounds.size() == 2 ? bounds.front() : zero_like(bounds.back()), bounds.back()};
   match_types(domain.start, domain.stop);
+  const Node value = to_expression(call, call.get(1, "binding"));
+  // For a nested block's outer axes, TVM makes the domain `(v, 1)` where it means one point.
+  if (value.is(Op::Var) && domain.start == value &&
+      constant_distance(ir::int32(0), domain.stop) == 1) {
+    domain.stop = value + 1;
+  }
   const Value* dtype = call.find(2, "dtype");
   ir::Type type = dtype ? to_type(call, *dtype) : ir::kInt32;
   type.bits = type.is_integer() ? std::max(type.bits, domain.stop.type().bits) : type.bits;
-  return define_axis(call, kind, domain, to_expression(call, call.get(1, "binding")), type);
+  return define_axis(call, kind, domain, value, type);
 }
 
 Value call_remap(const Call& call) {
@@ -225,7 +245,7 @@ Value call_assert(const Call& call) {
   }
   Builder::current(call).emit(make_node(
       call, Op::Assert, {to_condition(call, call.get(0, "condition"))}, ir::Name(message)));
-  return call.make<Frame>(Frame::Kind::Nothing);
+  return call.make<Frame>(Frame::Kind::Annotations);
 }
 
 Value call_assume(const Call& call) {
@@ -249,7 +269,7 @@ Value call_bind(const Call& call) {
   if (const Value* given = call.find(Call::kByKeyword, "var")) {
     const Node variable = to_expression(call, *given);
     Builder::current(call).emit(ir::Binding{variable, value, {}, call.span}.node());
-    return call.make<Frame>(Frame::Kind::Nothing);
+    return call.make<Frame>(Frame::Kind::Annotations);
   }
   const Value* annotation = call.find(1, "type_annotation");
   const ir::Type type = annotation ? to_type(call, *annotation) : value.type();
@@ -288,6 +308,7 @@ void add_statement_calls(Library& library) {
   };
   add({"serial", "parallel", "vectorized", "unroll", "thread_binding"}, call_loop);
   add({"grid"}, call_grid);
+  add({"launch_thread"}, call_launch_thread);
   add({"axis.spatial", "axis.reduce", "axis.scan", "axis.opaque", "axis.S", "axis.R"}, call_axis);
   add({"axis.remap"}, call_remap);
   add({"where"}, call_where);
@@ -305,8 +326,8 @@ void add_statement_calls(Library& library) {
   add({"Range"}, [](const Call& call) { return call.tuple(call.positional); });
   add({"target", "func_name", "func_ret"}, [](const Call&) { return Value(); });
   // These define names, open scopes or decide types, so they cannot be kept as opaque calls.
-  add({"launch_thread", "env_thread", "realize", "allocate_const", "prefetch", "comm_reducer",
-       "device_entry", "If", "Then", "Else", "While", "jit", "vscale"},
+  add({"env_thread", "realize", "allocate_const", "prefetch", "comm_reducer", "device_entry", "If",
+       "Then", "Else", "While", "jit", "vscale"},
       call_declined);
 }
 
