@@ -17,6 +17,12 @@ using ir::Node;
 using ir::Op;
 using ir::Type;
 
+/// TVM 0.19 cannot generate code for a loop that starts anywhere else.
+bool needs_loops_from_zero(const Profile& profile) {
+  return profile.semantics == reference::Semantics::Tvm &&
+         profile.dialect == script::Dialect::Tvm19;
+}
+
 class Nest {
 public:
   Nest(const Focus& focus, Type type)
@@ -57,7 +63,7 @@ private:
     loop.stop = index_constant(start + extent);
     if (!counters_.empty() && has(Feature::DependentLoops, 70)) {
       const Node outer = choices_.pick(counters_);
-      const int form = choices_.pick({0, 1, 2});
+      const int form = needs_loops_from_zero(draft_.profile) ? 0 : choices_.pick({0, 1, 2});
       // A stop below the start is valid, but one bug in TVM's handling of it would mask the rest.
       const auto lowest = static_cast<int64_t>(range_of(draft_.scope, outer).lower);
       const Node first = choices_.percent(8) ? loop.start : index_constant(std::min(start, lowest));
@@ -243,7 +249,7 @@ private:
 
 Features expr_features(Choices& choices, const Profile& profile) {
   Features features = random_features(choices, profile);
-  features.set(Feature::OffsetLoops, choices.percent(55));
+  features.set(Feature::OffsetLoops, choices.percent(needs_loops_from_zero(profile) ? 1 : 55));
   features.set(Feature::Temporaries, choices.percent(25));
   features.set(Feature::HalfFloats, false);
   // Many of TVM's analyses fail at once on unsigned values.
