@@ -24,13 +24,13 @@ struct Middle {
 
 class MiddleFinder {
 public:
-  /// Without `eager`, the extra code is spent only on `Likely` guards, and in a vectorized loop on
-  /// those that skip a statement or split the lanes.
+  /// LLVM's time grows with each copy. Without `eager`, they are made only for `Likely` guards, and
+  /// for the `If`s of vectorized loops, which an uneven split leaves.
   MiddleFinder(const Loop& loop, arith::Analyzer& analyzer, bool eager)
       : loop_(loop), analyzer_(analyzer), inner_(variables_defined_in(loop.body)), eager_(eager) {}
 
   Middle find() {
-    collect(loop_.node(), {});
+    collect(loop_.node(), false);
     Middle middle{converted(kInt64, loop_.start), converted(kInt64, loop_.stop)};
     for (const Limit& limit : limits_) {
       if (!cannot_fail(limit.value, analyzer_)) {
@@ -55,24 +55,23 @@ private:
   };
 
   /// It learns the ranges of loops and no guards, so what it finds holds at every occurrence.
-  void collect(const Node& node, const Node& lane) {
+  void collect(const Node& node, bool in_vectors) {
     if (node.is(Op::For)) {
       const Loop loop = Loop::of(node);
       const arith::Analyzer::Scope scope(analyzer_);
       arith::enter_loop(analyzer_, loop);
-      return collect(loop.body, loop.kind == LoopKind::Vectorized ? loop.variable : lane);
+      return collect(loop.body, in_vectors || loop.kind == LoopKind::Vectorized);
     }
     if (is_branch(node)) {
       const Node guard = Branch::of(node).condition;
-      const bool all = eager_ || contains(guard, Op::Likely) || (lane && node.is(Op::If));
-      for (const Node& condition : conjuncts(guard)) {
-        if (all || (lane && mentions(condition, lane.name()))) {
+      if (eager_ || contains(guard, Op::Likely) || (in_vectors && node.is(Op::If))) {
+        for (const Node& condition : conjuncts(guard)) {
           consider(condition);
         }
       }
     }
     for (const Node& operand : node.operands()) {
-      collect(operand, lane);
+      collect(operand, in_vectors);
     }
   }
 
