@@ -17,7 +17,8 @@ namespace {
 using namespace tirade;
 
 /// Shallow bugs would otherwise be nearly the whole sample.
-constexpr int kMostPerSymptom = 8;
+constexpr int kMostPerSymptom = 4;
+const oracles::JudgeOptions kQuickly{.route = oracles::Route::Batch, .retries = false};
 constexpr uint64_t kMostCases = 100'000;
 
 std::vector<fuzz::Failure> find_failures(oracles::Target& target, const fuzz::Generator& generator,
@@ -29,14 +30,13 @@ std::vector<fuzz::Failure> find_failures(oracles::Target& target, const fuzz::Ge
     std::vector<corpus::Case> batch(64);
     std::ranges::generate(batch,
                           [&] { return fuzz::generate_case(generator, 1, number++, profile); });
-    const std::vector<oracles::Judgement> judgements =
-        oracles::judge(batch, target, {.route = oracles::Route::Batch});
+    const std::vector<oracles::Judgement> judgements = oracles::judge(batch, target, kQuickly);
     for (size_t index = 0; index < batch.size() && failures.size() < count; ++index) {
       if (!is_finding(judgements[index].verdict) ||
           ++repeats[judgements[index].symptom] > kMostPerSymptom) {
         continue;
       }
-      if (oracles::Judgement alone = oracles::judge(batch[index], target);
+      if (oracles::Judgement alone = oracles::judge(batch[index], target, kQuickly);
           is_finding(alone.verdict)) {
         failures.push_back({batch[index], std::move(alone)});
       }
@@ -65,14 +65,25 @@ int main(int argc, char** argv) try {
   std::set<std::string> texts;
   int changed_again = 0;
   for (const fuzz::Failure& failure : failures) {
-    const fuzz::Reduction first = fuzz::reduce_failure(failure, *target, {});
-    const fuzz::Reduction second = fuzz::reduce_failure(first.failure, *target, {});
-    const corpus::Case& result = first.failure.test_case;
+    minimizer::Options options{[&](const corpus::Case& candidate) {
+                                 const bool fails =
+                                     oracles::judge(candidate, *target, kQuickly).symptom ==
+                                     failure.judgement.symptom;
+                                 return fails;
+                               },
+                               target->info().semantics};
+    if (const auto& wrong = failure.judgement.comparison.wrong) {
+      options.wrong_element = {0, wrong->parameter, wrong->element};
+    }
+    const minimizer::Result first = minimizer::minimize(failure.test_case, options);
+    options.wrong_element = {};
+    const minimizer::Result second = minimizer::minimize(first.best, options);
+    const corpus::Case& result = first.best;
     const std::string text = script::print(result.function);
     lines.push_back(std::ranges::count(text, '\n') + std::ssize(result.recipe.schedule));
     runs.push_back(first.target_runs);
     texts.insert(text);
-    changed_again += second.failure.test_case == result ? 0 : 1;
+    changed_again += second.best == result ? 0 : 1;
     fmt::print(stderr, "# {}\n# {} nodes to {} in {} runs; {} to reduce it again\n{}\n",
                failure.judgement.symptom, minimizer::node_count(failure.test_case),
                minimizer::node_count(result), first.target_runs, second.target_runs, text);

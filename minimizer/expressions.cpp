@@ -12,7 +12,8 @@ namespace {
 using ir::Op;
 
 bool is_plain_constant(const ir::Node& node) {
-  return is_literal(node) || (node.is(Op::Broadcast) && is_literal(node[0]));
+  return is_literal(node) || ((node.is(Op::Broadcast) || node.is(Op::Ramp)) &&
+                              std::ranges::all_of(node.operands(), is_literal));
 }
 
 bool is_closed(const ir::Node& node) {
@@ -85,7 +86,11 @@ ir::Node constant_for(const Subject& subject, const Site& site) {
   if (const std::optional<Seen> seen = subject.seen(site.node)) {
     return is_position(site) ? seen->first : seen->last;
   }
-  return ir::constant(site.node.type(), is_position(site) ? 0 : 1);
+  const ir::Type type = site.node.type();
+  if (is_position(site) && type.is_vector()) {
+    return ir::ramp(ir::constant(type.element(), 0), ir::constant(type.element(), 1), type.lanes);
+  }
+  return ir::constant(type, is_position(site) ? 0 : 1);
 }
 
 /// The shuffle without one of its vectors. Lanes that it gave are taken from the first instead.
@@ -119,7 +124,8 @@ ir::Nodes simpler_literals(const ir::Node& literal) {
     }
     return simpler;
   }
-  ir::Nodes simpler;
+  // Most literals do not matter at all.
+  ir::Nodes simpler = {ir::constant(type, 1)};
   for (const int64_t value : simpler_numbers(literal.integer())) {
     simpler.push_back(ir::constant(type, value));
   }
@@ -156,6 +162,9 @@ Edits simplify_expressions(const Subject& subject) {
                          !is_closed(site.owner);
     if (!is_link) {
       edits.push_back(replace_at(site, 0, constant_for(subject, site)));
+    }
+    if (node.is(Op::Ramp) && is_position(site)) {
+      continue; // A broadcast index is shorter, but stranger.
     }
     uint64_t variant = 0;
     for (const ir::Node& replacement : replacements_from_within(node)) {

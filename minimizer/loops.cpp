@@ -40,6 +40,21 @@ Edit rebound(const Site& site, uint64_t variant, Bounds bounds) {
   });
 }
 
+/// Where the body takes the start off the variable again, it gets the same values as before.
+Edit from_zero(const Site& site, Bounds bounds) {
+  Edit edit = rebound(site, 0, {0, bounds.extent});
+  edit.change_node = [shift = std::move(edit.change_node), bounds](const ir::Node& node) {
+    const ir::Node variable = ir::Loop::of(node).variable;
+    return ir::rewrite(shift(node), [&](const ir::Node& inner) {
+      const bool undoes_start = (inner.is(Op::Sub) && ir::is_constant(inner[1], bounds.start)) ||
+                                (inner.is(Op::Add) && bounds.start != INT64_MIN &&
+                                 ir::is_constant(inner[1], -bounds.start));
+      return undoes_start && inner[0] == variable ? variable : inner;
+    });
+  };
+  return edit;
+}
+
 /// The body for one value of the variable, without the axes that were bound to it.
 ir::Node one_iteration(const ir::Loop& loop, const ir::Node& value) {
   const ir::Node body = ir::rewrite(loop.body, [&](const ir::Node& node) {
@@ -166,7 +181,7 @@ Edits shrink_loops(const Subject& subject) {
     }
     const auto [start, extent] = *bounds;
     if (start != 0) {
-      edits.push_back(rebound(site, 0, {0, extent}));
+      edits.push_back(from_zero(site, *bounds));
       edits.push_back(rebound(site, 1, {start < 0 ? -1 : 1, extent}));
     }
     for (const int64_t fewer : extent > 0 ? simpler_numbers(extent) : std::vector<int64_t>{}) {

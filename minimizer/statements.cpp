@@ -144,6 +144,10 @@ Edits delete_statements(const Subject& subject) {
       edits.push_back(replace_at(site, site.node.hash(), ir::seq({})));
     }
   }
+  // With the only statement goes the whole program, unless the failure is in dead code.
+  if (edits.size() == 1 && delete_dead_code(subject).empty()) {
+    return {};
+  }
   // The last first: they depend on the earlier ones more than the other way round.
   std::ranges::reverse(edits);
   return edits;

@@ -23,7 +23,7 @@ enum class Kind : uint8_t {
   Select,        ///< `b` if `a`, else `c`.
   Copy,
   Load,     ///< Access `a`.
-  Store,    ///< Access `a`, of the value `b`.
+  Store,    ///< Access `a`, of the value `b`. The `c` elements before it may be the same one.
   Cover,    ///< Access `a` must lie in one of the `c` boxes listed from `b`.
   Branch,   ///< If `a`, the body up to `b`; else the rest of it.
   For,      ///< `result` goes from `a` to `b` in steps of `c`.

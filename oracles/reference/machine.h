@@ -76,6 +76,7 @@ private:
   void store(const Instruction& instruction);
   void cover(const Instruction& instruction) const;
   [[gnu::always_inline]] inline int64_t address(const Instruction& instruction, Trust& trust);
+  Trust lane_conflict(const Instruction& instruction);
   void note_read(const Instruction& instruction, const Storage& storage, Cell& cell);
   void note_write(const Instruction& instruction, const Storage& storage, Cell& cell);
   const ParallelLoop* other_iteration(uint32_t time, uint32_t first_loop) const;

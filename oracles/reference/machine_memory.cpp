@@ -66,7 +66,7 @@ void Machine::load(const Instruction& instruction) {
 void Machine::store(const Instruction& instruction) {
   Trust trust = Trust::Promised;
   const int64_t byte = address(instruction, trust);
-  trust = std::max(trust, doubt_);
+  trust = std::max({trust, doubt_, instruction.c > 0 ? lane_conflict(instruction) : trust});
   const Place& place = places_[instruction.a];
   Storage& storage = *place.storage;
   uint8_t piece = 0;
@@ -89,6 +89,21 @@ void Machine::store(const Instruction& instruction) {
       cell.value.distrust(trust);
     }
   }
+}
+
+/// The trust that is left if an earlier lane of this store has put another value in its element.
+Trust Machine::lane_conflict(const Instruction& instruction) {
+  const Place& place = places_[instruction.a];
+  const Register index = place.indices[place.rank - 1];
+  const uint32_t element_lanes = place.element_bytes / place.width;
+  Value verdict;
+  for (uint32_t back = 1; back <= instruction.c; ++back) {
+    if (registers_[index - back].bits == registers_[index].bits &&
+        registers_[instruction.b - back * element_lanes].bits != registers_[instruction.b].bits) {
+      raise(instruction, Event::LaneConflict, verdict);
+    }
+  }
+  return verdict.trust;
 }
 
 const Machine::ParallelLoop* Machine::other_iteration(uint32_t time, uint32_t first_loop) const {

@@ -27,6 +27,7 @@ constexpr EventRow kEventRows[] = {
   {Event::BoolWrap,           Ruling::Defined,   Ruling::Disputed,  "bool wrap"},
   {Event::FractionToBool,     Ruling::Defined,   Ruling::Disputed,  "fraction cast to bool"},
   {Event::RoundingTie,        Ruling::Defined,   Ruling::Disputed,  "tie in round"},
+  {Event::LaneConflict,       Ruling::Defined,   Ruling::Disputed,  "lanes store to one element"},
   {Event::NotFinite,          Ruling::Disputed,  Ruling::Disputed,  "NaN or infinity"},
   {Event::SignOfZero,         Ruling::Disputed,  Ruling::Disputed,  "sign of zero"},
 };

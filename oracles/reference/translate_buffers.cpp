@@ -138,6 +138,9 @@ Register Translator::access(const ir::Node& node) {
   const uint32_t block = open_blocks_.empty() ? 0 : open_blocks_.back().index;
   const bool continues = is_store && continues_reduction(access);
   const uint32_t elements = indices.empty() ? 1 : access.indices.back().type().lanes;
+  const bool lanes_differ =
+      elements == 1 || (access.indices.back().is(Op::Ramp) &&
+                        ir::as_integer(access.indices.back()[1]).value_or(0) != 0);
   const uint32_t first = code_.accesses.size();
   for (uint32_t element = 0; element < elements; ++element) {
     const uint32_t listed = code_.lists.size();
@@ -152,7 +155,8 @@ Register Translator::access(const ir::Node& node) {
                  .type = type.element(),
                  .result = is_store ? 0 : place,
                  .a = static_cast<uint32_t>(code_.accesses.size()),
-                 .b = place});
+                 .b = place,
+                 .c = lanes_differ ? 0 : element});
       code_.accesses.push_back({buffer, listed, lane, block, continues});
     }
   }

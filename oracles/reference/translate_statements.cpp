@@ -126,8 +126,7 @@ void Translator::statement(const ir::Node& node) {
 
 void Translator::loop(const ir::Node& node) {
   const ir::Loop loop = ir::Loop::of(node);
-  const bool is_parallel =
-      loop.kind == ir::LoopKind::Parallel || loop.kind == ir::LoopKind::Vectorized;
+  const bool is_parallel = loop.kind != ir::LoopKind::Serial && loop.kind != ir::LoopKind::Unrolled;
   const Register variable = reserve();
   const uint32_t start = emit({.kind = is_parallel ? Kind::Parallel : Kind::For,
                                .type = loop.variable.type(),

@@ -58,6 +58,7 @@ enum class Event : uint8_t {
   BoolWrap,
   FractionToBool,
   RoundingTie,
+  LaneConflict,
   NotFinite,
   SignOfZero,
 };

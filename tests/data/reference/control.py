@@ -99,3 +99,9 @@ def main(A: T.Buffer((2,), "int32")):
     for i in T.parallel(2):
         W[0] = i  # parallel race
         A[i] = W[0]
+
+# case: threads are parallel too
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((1,), "int32")):
+    for i in T.thread_binding(2, thread="vthread.x"):
+        A[0] = i  # parallel race

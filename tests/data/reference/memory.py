@@ -117,3 +117,11 @@ def main(A: T.Buffer((2,), "int8")):
     B[0] = A[1] + T.int8(1)
     A[0] = T.max(W[0], T.int8(0))
     A[1] = T.max(B[0], T.int8(0))
+
+# case: lanes that store to one element
+# given I 0 1 0 1
+# given V 5 6 7 6
+# gives A ~7 6
+@T.prim_func(s_tir=True)
+def main(I: T.Buffer((4,), "int32"), V: T.Buffer((4,), "int32"), A: T.Buffer((2,), "int32")):
+    A[I[T.Ramp(0, 1, 4)]] = V[T.Ramp(0, 1, 4)]
