@@ -244,6 +244,12 @@ void Schedule::apply(const Step& step) {
   }
 }
 
+void Schedule::inspect(const Step& step, std::span<const std::string_view> parameters,
+                       void (*visit)(const Call&)) const {
+  visit(Call(*state_, parameters, resolved_values(step.arguments, results_),
+             resolved_values(step.keywords, results_)));
+}
+
 Node apply_schedule(const Node& function, std::span<const Step> steps,
                     const std::function<void(const Step&, const Node&)>& after_step) {
   if (steps.empty()) {

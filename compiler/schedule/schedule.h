@@ -7,6 +7,7 @@
 
 namespace tirade::schedule {
 
+class Call;
 struct State;
 
 /// A verified function, and the steps applied to it so far.
@@ -17,6 +18,9 @@ public:
 
   /// Throws `ir::Unsupported`, with the reason, and then changes nothing.
   void apply(const ir::Step& step);
+  /// Hands the step's arguments to `visit`, and does not apply it.
+  void inspect(const ir::Step& step, std::span<const std::string_view> parameters,
+               void (*visit)(const Call&)) const;
   const ir::Node& function() const { return function_; }
 
 private:

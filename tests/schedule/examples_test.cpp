@@ -1,4 +1,5 @@
 #include "compiler/ir/views.h"
+#include "compiler/schedule/contracts.h"
 #include "compiler/schedule/schedule.h"
 #include "compiler/script/printer.h"
 #include "corpus/case_reader.h"
@@ -11,7 +12,8 @@
 #include <sstream>
 
 // A data file is a function, and then pairs of sections: `--- steps`, and one of `--- gives` (the
-// body of the result), `--- is accepted` and `--- is refused` (part of the reason).
+// body of the result), `--- is accepted`, `--- is refused` (part of the reason),
+// `--- keeps TVM's contract` and `--- breaks TVM's contract` (how).
 namespace tirade {
 namespace {
 
@@ -33,6 +35,11 @@ std::vector<Section> sections_of(const std::string& file) {
 }
 
 void expect_outcome(const corpus::Case& test_case, const Section& outcome) {
+  if (outcome.title.ends_with("TVM's contract")) {
+    const auto breach = schedule::broken_contract(test_case.function, test_case.recipe.schedule);
+    EXPECT_EQ(breach ? *breach + "\n" : "", outcome.text);
+    return;
+  }
   ir::Node scheduled;
   try {
     scheduled = schedule::apply_schedule(test_case.function, test_case.recipe.schedule);

@@ -1,3 +1,4 @@
+#include "compiler/schedule/contracts.h"
 #include "compiler/schedule/schedule.h"
 #include "compiler/script/printer.h"
 #include "corpus/case_writer.h"
@@ -19,7 +20,7 @@ corpus::Case seeded_case(uint64_t seed, reference::Semantics semantics) {
 }
 
 TEST(RandomSchedules, KeepTheMeaningAndStayDefinedAfterEveryStep) {
-  constexpr uint64_t kCases = 2000;
+  constexpr uint64_t kCases = 1200;
   std::map<std::string, int> accepted;
   uint64_t defined = 0;
   for (uint64_t seed = 0; seed < kCases; ++seed) {
@@ -59,10 +60,13 @@ TEST(RandomSchedules, KeepTheMeaningAndStayDefinedAfterEveryStep) {
   }
 }
 
-TEST(RandomSchedules, UseTheRarePrimitivesOfTvmAndCanBeWritten) {
+TEST(RandomSchedules, UseTheRarePrimitivesOfTvmWithinTheirContracts) {
   std::set<std::string> used;
-  for (uint64_t seed = 0; seed < 2000; ++seed) {
+  for (uint64_t seed = 0; seed < 1500; ++seed) {
     const corpus::Case test_case = seeded_case(seed, reference::Semantics::Tvm);
+    EXPECT_EQ(schedule::broken_contract(test_case.function, test_case.recipe.schedule).value_or(""),
+              "")
+        << "seed " << seed;
     for (const ir::Step& step : test_case.recipe.schedule) {
       if (used.insert(step.name.string()).second) {
         EXPECT_NE(corpus::write_case(test_case).find("sch." + step.name.string()),

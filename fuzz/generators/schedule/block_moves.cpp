@@ -89,9 +89,18 @@ bool aim_decompose_reduction(Planner& planner) {
                                {planner.handle(*place->block), planner.handle(*place)});
 }
 
+bool starts_from_identity(const Unit& unit) {
+  const std::optional<schedule::Stage> stage = schedule::Stage::of(unit.statement);
+  const auto reducer = stage ? schedule::Reducer::of(*stage) : std::nullopt;
+  return !stage || (reducer && reducer->identity() == stage->initial);
+}
+
 bool aim_rfactor(Planner& planner) {
-  const auto place = planner.pick_loop([](const LoopPlace& each) {
-    return has_init(*each.block) && each.is_plain() && each.drives_reduction();
+  // TVM factors only a reduction that starts from its operator's identity.
+  const bool takes_any = planner.choices.percent(30);
+  const auto place = planner.pick_loop([&](const LoopPlace& each) {
+    return has_init(*each.block) && each.is_plain() && each.drives_reduction() &&
+           (takes_any || starts_from_identity(*each.block));
   });
   if (!place) {
     return false;
@@ -135,15 +144,29 @@ bool aim_decompose_padding(Planner& planner) {
   return place.has_value();
 }
 
-bool is_einsum(const Unit& unit) {
-  const ir::Block block = ir::Block::of(unit.statement);
-  const auto is_leaf = [](const Node& node) { return node.operands().empty(); };
-  return !block.axes.empty() && std::ranges::all_of(block.axes, [&](const Node& axis) {
-    return is_leaf(ir::Axis::of(axis).value);
-  }) && !ir::any_node(unit.statement, [&](const Node& node) {
-    return (node.is(Op::Load) || node.is(Op::Store)) &&
-           !std::ranges::all_of(ir::Access::of(node).indices, is_leaf);
+bool has_trivial_bindings(const Unit& unit) {
+  const Nodes axes = ir::Block::of(unit.statement).axes;
+  return !axes.empty() && std::ranges::all_of(axes, [](const Node& axis) {
+    return ir::Axis::of(axis).value.is(Op::Var);
   });
+}
+
+/// How many different indices are more than an axis or a constant.
+size_t computed_indices(const Unit& unit) {
+  std::unordered_set<Node> found;
+  ir::walk(unit.statement, [&](const Node& node) {
+    for (const Node& index :
+         node.is(Op::Load) || node.is(Op::Store) ? ir::Access::of(node).indices : Nodes()) {
+      if (!index.operands().empty()) {
+        found.insert(index);
+      }
+    }
+  });
+  return found.size();
+}
+
+bool is_einsum(const Unit& unit) {
+  return has_trivial_bindings(unit) && computed_indices(unit) == 0;
 }
 
 bool aim_pad_einsum(Planner& planner) {
@@ -162,11 +185,7 @@ bool aim_reorder_axes(Planner& planner) {
 }
 
 bool aim_block_layout(Planner& planner) {
-  const Unit* block = planner.pick_block([](const Unit& unit) {
-    return axis_count(unit) > 0 &&
-           schedule::child_blocks(unit.loops.empty() ? unit.statement : unit.loops.front())
-                   .size() == 1;
-  });
+  const Unit* block = planner.pick_block(has_trivial_bindings);
   if (!block || !planner.is_exact) {
     return false;
   }
@@ -182,7 +201,9 @@ bool aim_block_layout(Planner& planner) {
 }
 
 bool aim_cache_index(Planner& planner) {
-  const Unit* block = planner.pick_block([](const Unit& unit) { return !is_einsum(unit); });
+  const size_t fewest = planner.choices.pick({2, 2, 2, 2, 2, 2, 1, 0});
+  const Unit* block =
+      planner.pick_block([&](const Unit& unit) { return computed_indices(unit) >= fewest; });
   return block &&
          planner.call("cache_index", {planner.handle(*block), ir::string_constant("global"),
                                       ir::int32(planner.choices.between(0, 2))});
@@ -239,8 +260,8 @@ std::vector<Move> block_moves() {
        {"vectorize", "parallel", "reorder", "reverse_compute_at", "cache_inplace"}},
       {"rfactor",
        aim_rfactor,
-       9,
-       8,
+       12,
+       14,
        70,
        {"compute_at", "reverse_compute_at", "vectorize", "rfactor"}},
       {"fuse_reduction_epilogue", aim_fuse_epilogue, 0, 60},
@@ -248,7 +269,7 @@ std::vector<Move> block_moves() {
       {"pad_einsum", aim_pad_einsum, 0, 5},
       {"reorder_block_iter_var", aim_reorder_axes, 0, 2},
       {"transform_block_layout", aim_block_layout, 0, 5},
-      {"cache_index", aim_cache_index, 0, 3},
+      {"cache_index", aim_cache_index, 0, 5},
       {"get_loops", aim_at_unseen, 0, 40},
   };
 }

@@ -41,7 +41,13 @@ void change_digits(Choices& choices, std::vector<Digit>& digits, bool may_pad) {
   case 3: digit.value = ir::int32(digit.extent - 1) - digit.value; return;
   case 4: digit.value = ir::floormod(digit.value + 1, digit.extent); return;
   case 5: digit.value = ir::floormod(digit.value + next.value, digit.extent); return;
-  default: digit.value = digit.value + 1; digit.extent += digit.extent > 0 ? 1 : 0;
+  default:
+    digit.value = digit.value + 1;
+    digit.extent += digit.extent > 0 ? 1 : 0;
+    // TVM takes padding in front only inside a split.
+    if (!choices.percent(15)) {
+      split_digit(choices, digits, place, may_pad);
+    }
   }
 }
 

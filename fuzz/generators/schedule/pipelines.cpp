@@ -27,6 +27,7 @@ enum class Kind : uint8_t {
   Convolution,
   InPlace,
   ArgMax,
+  Bias,
 };
 
 struct Result {
@@ -111,6 +112,7 @@ std::vector<Reading> readings_for(Choices& choices, Kind kind, size_t rank) {
     Reading& reading = readings[rank - 1 - choices.below(rank)];
     switch (kind) {
     case Kind::Elementwise:
+    case Kind::Bias:
     case Kind::InPlace: break;
     case Kind::Gather:
       reading = choices.pick(
@@ -131,7 +133,7 @@ Domain random_domain(Pipeline& pipeline, Kind kind, const Operand& source) {
   Draft& draft = pipeline.draft;
   Domain domain =
       domain_reading(draft, source, readings_for(draft.choices, kind, source.extents.size()));
-  if (kind == Kind::InPlace) {
+  if (kind == Kind::InPlace || kind == Kind::Bias) {
     return domain;
   }
   const size_t rank = domain.of_kind(AxisKind::Spatial).size();
@@ -196,6 +198,9 @@ Node small_literal(Pipeline& pipeline) {
 Node with_second_operand(Pipeline& pipeline, Kind kind, const Domain& domain, const Node& value) {
   Draft& draft = pipeline.draft;
   const Op op = draft.choices.pick({Op::Add, Op::Mul, Op::Add, Op::Sub});
+  if (kind == Kind::Bias) {
+    return combine(draft, Op::Add, value, side_input(pipeline, domain.dimensions));
+  }
   if (kind == Kind::Contraction || (kind == Kind::Convolution && draft.choices.percent(60))) {
     return combine(draft, Op::Mul, value, side_input(pipeline, domain.dimensions));
   }
@@ -269,7 +274,7 @@ ValueRange set_reduction(Pipeline& pipeline, ir::Block& block, const Domain& dom
                          const ir::Access& target, const Node& term) {
   Draft& draft = pipeline.draft;
   const std::vector<Dimension> spatial = domain.of_kind(AxisKind::Spatial);
-  const size_t start = draft.choices.weighted({4, 4, 1});
+  const size_t start = draft.choices.weighted({6, 3, 1});
   const Node initial = start == 0   ? ir::constant(term.type(), 0)
                        : start == 1 ? small_literal(pipeline)
                                     : side_input(pipeline, spatial);
@@ -324,7 +329,11 @@ Node plain_body(Draft& draft, const ir::Access& target, const Node& term) {
 
 void add_block(Pipeline& pipeline, bool is_last) {
   Draft& draft = pipeline.draft;
-  const auto kind = static_cast<Kind>(draft.choices.weighted({22, 20, 10, 9, 15, 12, 7, 4, 2}));
+  const bool follows_reduction =
+      !pipeline.nests.empty() &&
+      ir::Block::of(schedule::child_blocks(ir::seq({pipeline.nests.back()})).front()).init;
+  const auto kind = static_cast<Kind>(
+      draft.choices.weighted({20, 20, 10, 10, 15, 12, 8, 4, 2, follows_reduction ? 25 : 0}));
   const Operand source = main_operand(pipeline);
   const Domain domain = random_domain(pipeline, kind, source);
   for (const Dimension& dimension : domain.dimensions) {

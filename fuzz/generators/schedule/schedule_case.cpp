@@ -91,6 +91,12 @@ corpus::Case generate_schedule_case(Choices& choices, const Profile& profile) {
   check_and_repair(test_case, profile);
   test_case.recipe = recipe;
   test_case.recipe.schedule = schedule_case::random_schedule(choices, profile, test_case.function);
+  // TVM's own pipeline follows the passes, and would align an axis that they have flattened away.
+  if (profile.semantics == reference::Semantics::Tvm &&
+      std::ranges::count(test_case.recipe.schedule, ir::Name("storage_align"), &ir::Step::name) !=
+          0) {
+    test_case.recipe.passes.clear();
+  }
   return test_case;
 }
 

@@ -169,13 +169,21 @@ bool aim_layout(Planner& planner) {
   return true;
 }
 
+/// Whether neighbouring instances may read the same element, as in a stencil or a window.
+bool is_overlapping(const Use& use) {
+  const std::vector<ir::Nodes> accesses = use.accesses();
+  return accesses.size() > 1 ||
+         (!accesses.empty() && std::ranges::any_of(accesses.front(), [](const ir::Node& index) {
+           return index.is(ir::Op::Add) && ir::free_names(index).size() > 1;
+         }));
+}
+
 bool aim_rolling_buffer(Planner& planner) {
   const auto use = pick_use(planner, true, [&](const Use& each) {
     const schedule::Units consumers = planner.consumers(*each.block);
-    // Only overlapping tiles leave something to keep, and they show as loops below the shared ones.
     return planner.is_temporary(each.buffer) && !consumers.empty() &&
            schedule::shared_depth(*each.block, *consumers.front()) > 0 &&
-           schedule::shared_depth(*each.block, *consumers.front()) < each.block->loops.size();
+           is_overlapping({consumers.front(), each.buffer});
   });
   return use && planner.call("rolling_buffer", {planner.handle(*use->block), use->number()});
 }
@@ -235,7 +243,7 @@ std::vector<Move> storage_moves() {
       {"cache_inplace", aim_cache_inplace, 0, 12},
       {"reindex_cache_read", aim_reindex_cache<false>, 0, 4},
       {"reindex_cache_write", aim_reindex_cache<true>, 0, 4},
-      {"rolling_buffer", aim_rolling_buffer, 0, 14},
+      {"rolling_buffer", aim_rolling_buffer, 0, 60},
       {"annotate_buffer_access", aim_annotate_access, 0, 1, 100, {"compute_at", "cache_read"}},
   };
 }
