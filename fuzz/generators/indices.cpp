@@ -263,8 +263,7 @@ ir::Nodes random_indices(Draft& draft, const Readable& box, int size, int lanes)
 }
 
 Node random_load(Draft& draft, const Readable& source, int size, int lanes) {
-  return ir::load(source.buffer.ref,
-                  random_indices(draft, source, size, source.extents.empty() ? 1 : lanes));
+  return ir::load(source.buffer.ref, random_indices(draft, source, size, lanes));
 }
 
 Node load_of_type(Draft& draft, ir::Type type, int size) {

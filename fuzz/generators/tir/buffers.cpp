@@ -164,8 +164,10 @@ Node with_temporary(Program& program, const Nest& nest, int count) {
 Node with_accumulator(Program& program, const Nest& nest, int count) {
   Draft& draft = program.draft;
   const ir::Type type = stored_type(draft, nest);
-  Readable total{new_buffer(draft, type, {1}), {1}};
-  const ir::Access cell{total.buffer.ref, {ir::constant(draft.index_type, 0)}};
+  const std::vector<int64_t> shape(draft.choices.percent(30) ? 0 : 1, 1);
+  Readable total{new_buffer(draft, type, shape), shape};
+  const ir::Access cell{total.buffer.ref,
+                        ir::Nodes(shape.size(), ir::constant(draft.index_type, 0))};
   const Node first = random_literal(draft.choices, type);
   const int64_t steps = random_extent(draft.choices, std::clamp<int64_t>(nest.iterations, 2, 8));
   const Node loop = serial_loop(program, nest, steps, [&](const Nest&) {
