@@ -96,7 +96,7 @@ ir::Type random_type(Draft& draft) {
   case 1: type = choices.pick({ir::kInt8, ir::kInt8, ir::kInt16}); break;
   case 2: type = ir::kInt64; break;
   case 3: return choices.pick({ir::kFloat32, ir::kFloat32, ir::kFloat64});
-  case 4: return choices.pick({ir::kFloat16, ir::kBFloat16});
+  case 4: return choices.pick({ir::kFloat16, ir::kFloat16, ir::kBFloat16});
   default: return ir::kBool;
   }
   if (features.has(Feature::Unsigned) && choices.percent(60)) {

@@ -121,7 +121,7 @@ void add_random_machine(ir::Recipe& recipe, Choices& choices) {
     return;
   }
 #ifdef __x86_64__
-  recipe.mcpu = choices.pick({"haswell", "haswell", "znver3", "nehalem", "skylake-avx512"});
+  recipe.mcpu = choices.pick({"haswell", "haswell", "x86-64-v3", "nehalem", "skylake-avx512"});
 #endif
 }
 

@@ -17,7 +17,7 @@ constexpr FeatureShare kFeatureShares[] = {
     {Feature::Unsigned, 20},
     {Feature::BoolValues, 12},
     {Feature::Floats, 20},
-    {Feature::HalfFloats, 7, 12},
+    {Feature::HalfFloats, 6, 14},
     {Feature::WideIndices, 15},
     {Feature::FloorDivision, 60},
     {Feature::TruncatingDivision, 30},

@@ -11,7 +11,8 @@ TEST(TirCase, ASampleParsesInEachRelease) {
   for (const script::Dialect dialect : script::kDialects) {
     const std::string release(script::release_name(dialect));
     const oracles::Completed run = testing::run_tvm_python(
-        release, {testing::source_path("bench/parse_generated.py"), "--tirade", testing::build_path("tirade"), "--count", "60"});
+        release, {testing::source_path("bench/parse_generated.py"), "--tirade",
+                  testing::build_path("tirade"), "--count", "60"});
     EXPECT_EQ(run.output, "TVM " + release + " parsed 60 of 60\n") << run.errors;
   }
 }

@@ -53,7 +53,8 @@ TEST(TirCase, UsesEveryOperatorTypeAndLoopKind) {
   }
   for (const ir::OpInfo& row : ir::all_ops()) {
     // `Opaque` has no meaning, and the last two belong to schedule steps.
-    const bool expected = row.category != ir::Category::Graph && row.op != ir::Op::Opaque && row.op != ir::Op::Item && row.op != ir::Op::Lambda;
+    const bool expected = row.category != ir::Category::Graph && row.op != ir::Op::Opaque &&
+                          row.op != ir::Op::Item && row.op != ir::Op::Lambda;
     EXPECT_EQ(ops.contains(row.op), expected) << row.name;
   }
   EXPECT_EQ(types.size(), 13);

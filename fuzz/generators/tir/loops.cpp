@@ -33,10 +33,18 @@ ir::Type loop_type(Draft& draft) {
   }
 }
 
+/// TVM 0.19 fails on every loop that does not start at zero.
+bool may_start_anywhere(Draft& draft) {
+  const Profile& profile = draft.profile;
+  return profile.dialect != script::Dialect::Tvm19 ||
+         profile.semantics != reference::Semantics::Tvm || draft.choices.percent(2);
+}
+
 /// Mostly near zero; at times such that the variable crosses the end of a narrower type.
 int64_t loop_start(Draft& draft, ir::Type type, int64_t extent) {
   Choices& choices = draft.choices;
-  if (!draft.features.has(Feature::OffsetLoops) || !choices.percent(65)) {
+  if (!draft.features.has(Feature::OffsetLoops) || !choices.percent(65) ||
+      !may_start_anywhere(draft)) {
     return 0;
   }
   if (!draft.features.has(Feature::EdgeValues) || !choices.percent(40)) {
@@ -63,6 +71,9 @@ Bounds dependent_bounds(Draft& draft, int64_t limit) {
   if (!range_of(draft.scope, edge).within(-20, 20) ||
       range_of(draft.scope, edge).count() > limit + 8) {
     edge = confine(draft, edge, std::max<int64_t>(limit, 2));
+  }
+  if (!may_start_anywhere(draft)) {
+    return {ir::constant(type, 0), edge};
   }
   const ValueRange range = range_of(draft.scope, edge);
   switch (choices.weighted({4, 2, 2})) {
