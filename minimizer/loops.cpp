@@ -68,6 +68,12 @@ ir::Node one_iteration(const ir::Loop& loop, const ir::Node& value) {
       return axis.value == loop.variable && axis.variable.type() == value.type() &&
              axes.emplace(axis.variable.name(), value).second;
     });
+    const auto reduces = [](const ir::Node& part) {
+      return ir::Axis::of(part).kind == ir::AxisKind::Reduce;
+    };
+    if (!axes.empty() && std::ranges::none_of(block.axes, reduces)) {
+      block.init = {};
+    }
     return ir::substitute(block.node(), axes);
   });
   return ir::substitute(body, {{loop.variable.name(), value}});

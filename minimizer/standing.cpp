@@ -1,5 +1,6 @@
 #include "minimizer/standing.h"
 
+#include "compiler/ir/walk.h"
 #include "oracles/reference/inputs.h"
 
 #include <algorithm>
@@ -22,6 +23,43 @@ Standing standing_of(const reference::Execution& run, Standing if_out_of_fuel) {
   case Status::Undefined: break;
   }
   return Standing::Undefined;
+}
+
+int64_t irregularities_of(const ir::Block& block) {
+  ir::Nodes indices;
+  bool accumulates = false;
+  ir::walk(block.body, [&](const ir::Node& node) {
+    if (node.is(ir::Op::Store)) {
+      const ir::Access store = ir::Access::of(node);
+      indices.insert(indices.end(), store.indices.begin(), store.indices.end());
+      accumulates = accumulates || ir::mentions(store.value, store.buffer.name());
+    }
+  });
+  bool reduces = false;
+  bool has_idle_axis = false;
+  for (const ir::Node& node : block.axes) {
+    const ir::Axis axis = ir::Axis::of(node);
+    reduces = reduces || axis.kind == ir::AxisKind::Reduce;
+    has_idle_axis = has_idle_axis || (axis.kind == ir::AxisKind::Spatial &&
+                                      !ir::mentions(ir::list(indices), axis.variable.name()));
+  }
+  const std::array faults = {block.axes.empty(),
+                             !ir::contains(block.body, ir::Op::Store),
+                             has_idle_axis,
+                             static_cast<bool>(block.init) != reduces,
+                             reduces && !accumulates,
+                             block.init && block.init.operands().empty(),
+                             ir::is_constant(block.predicate, 0)};
+  return std::ranges::count(faults, true);
+}
+
+int64_t irregularities_of(const corpus::Case& test_case) {
+  int64_t count = 0;
+  ir::walk(test_case.function, [&](const ir::Node& node) {
+    count += node.is(ir::Op::Block) ? irregularities_of(ir::Block::of(node)) : 0;
+    return !test_case.recipe.schedule.empty();
+  });
+  return count;
 }
 
 Assessment assess_within(const corpus::Case& test_case, const reference::Options& options,
@@ -49,16 +87,23 @@ Assessment assess_within(const corpus::Case& test_case, const reference::Options
 } // namespace
 
 Assessment assess(const corpus::Case& test_case, reference::Semantics semantics) {
-  return assess_within(test_case, {semantics}, Standing::Unknown);
+  Assessment result = assess_within(test_case, {semantics}, Standing::Unknown);
+  result.irregularities = irregularities_of(test_case);
+  return result;
 }
 
 std::optional<Assessment> assess_candidate(const corpus::Case& candidate, const Assessment& best,
                                            reference::Semantics semantics) {
+  const int64_t irregularities = irregularities_of(candidate);
+  if (irregularities > best.irregularities) {
+    return std::nullopt;
+  }
   const int64_t fuel = kSpareFuel + (best.standing < Standing::Unknown ? 2 * best.fuel_used : 0);
   // A run that is cut short shows no improvement.
   const Standing if_out_of_fuel = std::clamp(best.standing, Standing::Unknown, Standing::Undefined);
   try {
-    const Assessment result = assess_within(candidate, {semantics, false, fuel}, if_out_of_fuel);
+    Assessment result = assess_within(candidate, {semantics, false, fuel}, if_out_of_fuel);
+    result.irregularities = irregularities;
     return result.standing <= best.standing ? std::optional(result) : std::nullopt;
   } catch (const ir::InputError&) {
     return std::nullopt; // No inputs could be made to fit its parameters.

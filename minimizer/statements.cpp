@@ -139,9 +139,15 @@ void drop_buffer_annotations(const Site& site, Edits& edits) {
 
 Edits delete_statements(const Subject& subject) {
   Edits edits;
+  uint32_t taken_up_to = 0;
   for (const Site& site : subject.sites) {
-    if (has_effect(site.node)) {
+    // To a schedule, an innermost block is one statement.
+    const bool is_unit = site.node.is(Op::Block) && !subject.test_case.recipe.schedule.empty() &&
+                         !ir::contains(ir::Block::of(site.node).body, Op::Block) &&
+                         ir::Block::of(site.node).body.operands().size() == 1;
+    if (site.position >= taken_up_to && (is_unit || has_effect(site.node))) {
       edits.push_back(replace_at(site, site.node.hash(), ir::seq({})));
+      taken_up_to = site.position + site.node.size();
     }
   }
   // With the only statement goes the whole program, unless the failure is in dead code.

@@ -202,6 +202,12 @@ TEST(Minimizer, ReducesTheRecipe) {
                                           "split"}},
                             .mcpu = "skylake"};
   EXPECT_TRUE(result.best.recipe == expected);
+  const ir::Node loop = ir::Function::of(result.best.function).body[0];
+  const ir::Block block = ir::Block::of(ir::Loop::of(loop).body[0]);
+  ASSERT_EQ(block.axes.size(), 1);
+  EXPECT_TRUE(block.body[0].is(Op::Store));
+  EXPECT_EQ(static_cast<bool>(block.init),
+            ir::Axis::of(block.axes[0]).kind == ir::AxisKind::Reduce);
 }
 
 TEST(Minimizer, StopsWhenAskedWithTheBestCaseSoFar) {
