@@ -1,8 +1,8 @@
 #include "fuzz/campaign.h"
 
-#include "compiler/ir/hash.h"
 #include "corpus/files.h"
 #include "fuzz/examine.h"
+#include "fuzz/planner.h"
 #include "reports/html.h"
 
 #include <algorithm>
@@ -18,24 +18,15 @@ namespace {
 using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
-constexpr size_t kBatchCases = 128;
 /// Generated programs are small; one that needs more is not worth its time.
 constexpr int64_t kCampaignFuel = 20'000'000;
 /// The most of its time that a job spends on symptoms which already have a finding.
 constexpr double kExaminingShare = 0.25;
-constexpr auto kLongestReduction = 20s;
-
-/// One target fed by one generator.
-struct Lane {
-  size_t target;
-  Generator generator;
-  double seconds = 0;
-};
-
-struct Planned {
-  uint64_t number;
-  size_t lane;
-};
+constexpr auto kLongestReduction = 10s;
+/// How long after the campaign's end a reduction may go on.
+constexpr double kOvertimeSeconds = 5;
+/// Each try at a hang takes seconds, so only a campaign with this much time left reduces one.
+constexpr double kSecondsToReduceHangs = 900;
 
 double seconds_since(Clock::time_point start) {
   return std::chrono::duration<double>(Clock::now() - start).count();
@@ -54,15 +45,6 @@ double cpu_seconds_with_children() {
   return seconds;
 }
 
-/// Most cases take the cheapest route. Wrong alias and overflow flags show only under LLVM's
-/// optimizer, and faults in the parser or the argument checks only from text.
-oracles::Route route_of(uint64_t number) {
-  const uint64_t draw = ir::mix_hash(1, number) % 256;
-  return draw == 0   ? oracles::Route::Alone
-         : draw < 16 ? oracles::Route::OptimizedBatch
-                     : oracles::Route::Batch;
-}
-
 class Campaign {
 public:
   Campaign(const CampaignOptions& options, const CampaignListener& listener)
@@ -70,15 +52,7 @@ public:
         store_(options.folder), ledger_(store_),
         seed_(options.seed.value_or(store_.last_seed().value_or(std::random_device()()))),
         shard_(std::to_string(options.shard) + "/" + std::to_string(options.shards)),
-        next_case_(store_.next_case(seed_, shard_)),
-        end_case_(options.runs ? next_case_ + *options.runs
-                               : std::numeric_limits<uint64_t>::max()) {
-    for (size_t target = 0; target < options.targets.size(); ++target) {
-      for (const Generator& generator : options.generators) {
-        lanes_.push_back({target, generator});
-      }
-    }
-  }
+        planner_(options, profiles(), seed_, store_.next_case(seed_, shard_)) {}
 
   CampaignStatus run() {
     std::vector<std::future<void>> jobs;
@@ -112,6 +86,18 @@ private:
     return targets;
   }
 
+  std::vector<Profile> profiles() const {
+    std::vector<Profile> all;
+    for (const auto& target : first_targets_) {
+      all.push_back({target->info().semantics, target->info().dialect});
+    }
+    return all;
+  }
+
+  double seconds_left() const {
+    return options_.seconds.value_or(INFINITY) - seconds_since(start_);
+  }
+
   bool is_cut_short() const { return has_failed_ || listener_.is_interrupted(); }
 
   CampaignStatus publish(bool saves) {
@@ -121,7 +107,7 @@ private:
                           cases_};
     if (saves) {
       last_saved_ = Clock::now();
-      ledger_.checkpoint(status.all, seed_, shard_, next_case_);
+      ledger_.checkpoint(status.all, seed_, shard_, planner_.next_case());
       corpus::write_file(options_.folder + "/index.html",
                          reports::write_index(status.all.totals, status.all.findings));
     }
@@ -129,31 +115,15 @@ private:
     return status;
   }
 
-  std::vector<Planned> plan_batch() {
-    const std::scoped_lock lock(mutex_);
-    std::vector<Planned> batch;
-    if (is_cut_short() || (options_.seconds && seconds_since(start_) >= *options_.seconds)) {
-      return batch;
-    }
-    const size_t neediest = std::ranges::min_element(lanes_, {}, &Lane::seconds) - lanes_.begin();
-    for (; next_case_ < end_case_ && batch.size() < kBatchCases; ++next_case_) {
-      if (next_case_ % options_.shards == options_.shard) {
-        batch.push_back(
-            {next_case_, options_.adapts ? neediest : ir::mix_hash(2, next_case_) % lanes_.size()});
-      }
-    }
-    return batch;
-  }
-
   void run_job(int job) {
     try {
       const Targets targets = job == 0 ? std::move(first_targets_) : open_targets();
       double examining_seconds = 0;
-      for (std::vector<Planned> batch; !(batch = plan_batch()).empty();) {
-        const auto start = Clock::now();
-        run_batch(batch, targets, examining_seconds);
-        const std::scoped_lock lock(mutex_);
-        lanes_[batch.front().lane].seconds += seconds_since(start);
+      for (std::vector<Parcel> batch;
+           !is_cut_short() && seconds_left() > 0 && !(batch = planner_.next_batch()).empty();) {
+        for (const Parcel& parcel : batch) {
+          run_parcel(parcel, *targets[parcel.target], examining_seconds);
+        }
       }
     } catch (...) {
       has_failed_ = true;
@@ -161,27 +131,22 @@ private:
     }
   }
 
-  void run_batch(std::span<const Planned> batch, const Targets& targets,
-                 double& examining_seconds) {
-    std::map<std::pair<size_t, oracles::Route>, std::vector<corpus::Case>> groups;
-    for (const Planned& planned : batch) {
-      const Lane& lane = lanes_[planned.lane];
-      const oracles::TargetInfo& info = targets[lane.target]->info();
-      groups[{lane.target, route_of(planned.number)}].push_back(
-          generate_case(lane.generator, seed_, planned.number, {info.semantics, info.dialect}));
+  void run_parcel(const Parcel& parcel, oracles::Target& target, double& examining_seconds) {
+    const auto start = Clock::now();
+    // A case that runs out of time gets its second try only if the ledger wants a look.
+    const auto judgements =
+        oracles::judge(parcel.cases, target, {parcel.route, kCampaignFuel, false});
+    const double seconds = seconds_since(start);
+    std::vector<bool> repeats;
+    for (size_t index = 0; index < judgements.size(); ++index) {
+      const oracles::Judgement& judgement = judgements[index];
+      repeats.push_back(is_finding(judgement.verdict));
+      ledger_.count(repeats.back() ? follow_up(parcel.cases[index], judgement, parcel.route, target,
+                                               examining_seconds)
+                                   : judgement.verdict);
+      ++cases_;
     }
-    for (const auto& [key, cases] : groups) {
-      oracles::Target& target = *targets[key.first];
-      const auto judgements =
-          oracles::judge(cases, target, {.route = key.second, .fuel = kCampaignFuel});
-      for (size_t index = 0; index < cases.size(); ++index) {
-        const oracles::Judgement& judgement = judgements[index];
-        ledger_.count(is_finding(judgement.verdict) ? follow_up(cases[index], judgement, key.second,
-                                                                target, examining_seconds)
-                                                    : judgement.verdict);
-        ++cases_;
-      }
-    }
+    planner_.learn(parcel, repeats, seconds);
   }
 
   /// Returns the verdict that stands.
@@ -190,19 +155,21 @@ private:
                              double& examining_seconds) {
     const double seen = seconds_since(start_);
     const reports::Finding sighted = reports::describe_finding(judgement, target.info());
-    const bool has_time = !options_.adapts || (examining_seconds <= seen * kExaminingShare &&
-                                               seen < options_.seconds.value_or(INFINITY));
+    const bool has_time =
+        !options_.adapts || (examining_seconds <= seen * kExaminingShare && seconds_left() > 0);
     switch (ledger_.sighted(sighted, has_time && !is_cut_short())) {
     case Ledger::Sighting::Repeat: return judgement.verdict;
     case Ledger::Sighting::Unconfirmed: return oracles::Verdict::Inconclusive;
     case Ledger::Sighting::Look: break;
     }
     const auto start = Clock::now();
+    const bool is_hang = judgement.verdict == oracles::Verdict::Hang;
     const auto should_stop = [&] {
-      return is_cut_short() || Clock::now() - start > kLongestReduction;
+      return is_cut_short() || Clock::now() - start > kLongestReduction ||
+             seconds_left() < (is_hang ? kSecondsToReduceHangs : -kOvertimeSeconds);
     };
     Examined examined = examine(test_case, target, kCampaignFuel, should_stop);
-    if (!is_finding(examined.verdict) && route == oracles::Route::Batch &&
+    if (!is_finding(examined.verdict) && !is_hang && route == oracles::Route::Batch &&
         !test_case.recipe.llvm_opt_level) {
       // LLVM's optimizer can hide a fault, as when it drops a division whose result is unused.
       test_case.recipe.llvm_opt_level = 0;
@@ -230,16 +197,13 @@ private:
   Ledger ledger_;
   const uint64_t seed_;
   const std::string shard_;
+  Planner planner_;
   const Clock::time_point start_ = Clock::now();
   std::atomic<int64_t> cases_ = 0;
   std::atomic<bool> has_failed_ = false;
   Clock::time_point last_saved_ = start_;
-
-  /// Guards the listener, and what follows.
+  /// Guards the listener.
   std::mutex mutex_;
-  std::vector<Lane> lanes_;
-  uint64_t next_case_;
-  const uint64_t end_case_;
 };
 
 } // namespace

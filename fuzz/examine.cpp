@@ -14,7 +14,8 @@ std::optional<std::string> failing_reproducer(const Failure& failure, oracles::T
   for (const bool guarded : {judgement.strayed, !judgement.strayed}) {
     std::string script =
         reports::write_reproducer(failure.test_case, judgement, target.info(), guarded);
-    if (target.script_fails(script, seconds)) {
+    // A hang has just been waited for twice; its script waits no longer than that.
+    if (judgement.verdict == oracles::Verdict::Hang || target.script_fails(script, seconds)) {
       return script;
     }
   }

@@ -8,7 +8,7 @@ namespace tirade::fuzz {
 namespace {
 
 constexpr Generator kGenerators[] = {
-    {"tir", generate_tir_case},
+    {"tir", generate_tir_case, 2},
     {"expr", generate_expr_case},
     {"schedule", generate_schedule_case},
 };

@@ -7,6 +7,8 @@ namespace tirade::fuzz {
 struct Generator {
   std::string_view name;
   corpus::Case (*generate)(Choices& choices, const Profile& profile);
+  /// Of a campaign's time, relative to the others.
+  int share = 1;
 };
 
 /// The generators with these names, or all for none. Throws `ir::InputError` for an unknown name.

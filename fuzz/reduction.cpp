@@ -1,6 +1,7 @@
 #include "fuzz/reduction.h"
 
 #include "minimizer/minimizer.h"
+#include "oracles/failure.h"
 
 #include <algorithm>
 
@@ -18,11 +19,14 @@ public:
         fuel_(failure.judgement.expectation.fuel_used * 10 + 1'000'000) {}
 
   Reduction run() {
-    const bool has_guilty_pass = static_cast<bool>(result_.failure.judgement.blame.after);
-    const bool done =
-        (has_guilty_pass &&
-         reduce_with([this](const auto& each) { return pass_is_still_guilty(each); })) ||
-        reduce_with([this](const auto& each) { return fails_on(Route::Batch, each); });
+    // Whether undefined IR shows in a run depends on LLVM, so only a run can keep such a failure.
+    const oracles::Judgement& judgement = result_.failure.judgement;
+    const bool ir_suffices = judgement.blame.fault == oracles::Fault::WrongResult;
+    const Route route =
+        judgement.verdict == oracles::Verdict::Crash ? Route::Batch : Route::OptimizedBatch;
+    const bool done = (ir_suffices &&
+                       reduce_with([&](const auto& each) { return pass_is_still_guilty(each); })) ||
+                      reduce_with([&](const auto& each) { return fails_on(route, each); });
     if (!done) {
       reduce_with([this](const auto& each) { return fails_on(Route::Alone, each); });
     }
@@ -36,6 +40,14 @@ private:
     return judgement.symptom == result_.failure.judgement.symptom;
   }
 
+  std::optional<minimizer::Element> wrong_element() const {
+    const std::optional<reference::Mismatch>& wrong = result_.failure.judgement.comparison.wrong;
+    if (!wrong || result_.failure.test_case.inputs.size() != 1) {
+      return std::nullopt;
+    }
+    return minimizer::Element{0, wrong->parameter, wrong->element};
+  }
+
   /// Needs no machine code.
   bool pass_is_still_guilty(const corpus::Case& candidate) {
     const reference::Options options{.semantics = target_.info().semantics, .fuel = fuel_};
@@ -45,13 +57,25 @@ private:
     }
     ++result_.target_runs;
     const auto stages = target_.trace(oracles::job_for(candidate, expectation), Route::Batch);
-    return oracles::blame_stages(candidate, expectation, stages, options).pass ==
-           result_.failure.judgement.blame.pass;
+    const oracles::Blame blame = oracles::blame_stages(candidate, expectation, stages, options);
+    return blame.pass == result_.failure.judgement.blame.pass &&
+           blame.fault == oracles::Fault::WrongResult;
   }
 
   bool fails_on(Route route, const corpus::Case& candidate) {
     ++result_.target_runs;
-    return has_symptom(oracles::judge(candidate, target_, {route, fuel_, false}));
+    if (result_.failure.judgement.verdict != oracles::Verdict::Crash || route == Route::Alone) {
+      return has_symptom(oracles::judge(candidate, target_, {route, fuel_, false}));
+    }
+    // A crash needs neither the reference nor a run, which would take most of the time.
+    const bool is_well_formed = !ir::verify(candidate.function);
+    oracles::Job job = oracles::job_for(candidate, result_.failure.judgement.expectation);
+    job.runs = false;
+    const oracles::Outcome outcome =
+        target_.execute(std::array{job}, is_well_formed ? route : Route::Alone).front();
+    return outcome.phase != oracles::Phase::Run &&
+           has_symptom(oracles::judge_failed_compile(candidate, outcome,
+                                                     result_.failure.judgement.expectation.valid));
   }
 
   bool accept_if_confirmed(const corpus::Case& candidate) {
@@ -80,7 +104,8 @@ private:
     minimizer::minimize(start, {.still_fails = still_fails,
                                 .semantics = target_.info().semantics,
                                 .on_progress = remember,
-                                .should_stop = hooks_.should_stop});
+                                .should_stop = hooks_.should_stop,
+                                .wrong_element = wrong_element()});
     if (steps.empty() || accept_if_confirmed(steps.back())) {
       return true;
     }

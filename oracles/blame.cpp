@@ -7,7 +7,8 @@ namespace {
 
 struct StageCheck {
   bool is_known = true;
-  std::string fault = {}; ///< Empty if the stage keeps the meaning.
+  Fault fault = Fault::None;
+  std::string detail = {};
 };
 
 /// Declared regions compute nothing, and TVM's may name a buffer that is out of scope.
@@ -33,14 +34,15 @@ StageCheck check_stage(const corpus::Case& test_case, const Expectation& source,
   if (!stage.well_formed) {
     // Compilers are laxer about types than our verifier, but no laxer about scopes.
     const bool is_fault = stage.problem->kind == "undefined name";
-    return {is_fault, stage.problem->detail};
+    return {is_fault, Fault::IllFormed, stage.problem->detail};
   }
   if (!stage.valid) {
-    return {stage.status == reference::Status::OutOfFuel, "it no longer ends"};
+    return {stage.status == reference::Status::OutOfFuel, Fault::WrongResult, "it no longer ends"};
   }
   if (stage.status != source.status) {
-    return {true, stage.problem ? stage.problem->kind + ": " + stage.problem->detail
-                                : "an assertion no longer fails"};
+    return {true, stage.valid == false ? Fault::Undefined : Fault::WrongResult,
+            stage.problem ? stage.problem->kind + ": " + stage.problem->detail
+                          : "an assertion no longer fails"};
   }
   std::vector<ir::Arguments> outputs;
   for (const reference::Execution& run : stage.runs) {
@@ -49,7 +51,7 @@ StageCheck check_stage(const corpus::Case& test_case, const Expectation& source,
     }
   }
   const std::optional<reference::Mismatch> wrong = compare_runs(test_case, source, outputs).wrong;
-  return {true, wrong ? wrong->description : ""};
+  return wrong ? StageCheck{true, Fault::WrongResult, wrong->description} : StageCheck{};
 }
 
 } // namespace
@@ -67,11 +69,12 @@ Blame blame_stages(const corpus::Case& test_case, const Expectation& expectation
                                  : StageCheck{.is_known = false};
     if (!check.is_known) {
       has_gap = true;
-    } else if (check.fault.empty()) {
+    } else if (check.fault == Fault::None) {
       has_gap = false;
       last_right = stage.function;
     } else {
-      return has_gap ? Blame{} : Blame{stage.pass, last_right, stage.function, check.fault};
+      return has_gap ? Blame{}
+                     : Blame{stage.pass, last_right, stage.function, check.fault, check.detail};
     }
   }
   return has_gap ? Blame{} : Blame{std::string(kCodegenPass)};

@@ -28,6 +28,9 @@ LoggedFailure read_crash_log(const std::string& log) {
   static const RE2 last_frame(R"re((?s).*File "[^"\n]*?([\w.+-]+\.(?:cc|h|cpp))", line (\d+))re",
                               any_bytes());
 
+  static const RE2 analysis_frame(
+      R"((?:, in |\d: )(?:virtual )?(?:\S+ )?tvm::(?:sym|arith)::(\w+))", any_bytes());
+
   LoggedFailure failure;
   std::string line;
   std::string frames;
@@ -38,6 +41,13 @@ LoggedFailure read_crash_log(const std::string& log) {
        !failure.message.starts_with("Traceback"));
   if (!aborted && RE2::PartialMatch(log, raised, &frames, &failure.message)) {
     RE2::PartialMatch(frames, last_frame, &failure.source_file, &line);
+    re2::StringPiece rest(frames);
+    for (std::string name; RE2::FindAndConsume(&rest, analysis_frame, &name);) {
+      // These only dispatch to an analysis, or are the base of a pass.
+      if (!name.starts_with("Analyzer") && !name.starts_with("IR") && name != "StmtSimplifier") {
+        failure.analysis = name;
+      }
+    }
   }
   failure.message = trimmed(failure.message);
   failure.line = std::atoi(line.c_str());

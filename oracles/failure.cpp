@@ -106,7 +106,10 @@ Judgement judge_failed_compile(const corpus::Case& test_case, const Outcome& out
   } else {
     result.message = fmt::format("{}: {}", outcome.error_type, result.message);
   }
-  result.signature = result.symptom = fmt::format("crash: {}: {}", result.blame.pass, key);
+  // Many passes call one analysis, and its bug is the same whichever of them meets it first.
+  const std::string analysis = read_crash_log(outcome.log).analysis;
+  result.signature = result.symptom =
+      fmt::format("crash: {}: {}", analysis.empty() ? result.blame.pass : analysis, key);
   return result;
 }
 

@@ -101,6 +101,17 @@ void blame_wrong_code(Judgement& result, const Job& job, const Expectation& expe
   result.signature = key.empty() ? result.symptom : result.symptom + ": " + key;
 }
 
+/// A pass that leaves a name undefined is at fault, not the later one that trips over it.
+void blame_crash(Judgement& result, const Job& job, const Expectation& expectation,
+                 Target& target) {
+  const Blame blame = blame_stages(*job.test_case, expectation, target.trace(job, Route::Alone),
+                                   {.semantics = target.info().semantics});
+  if (blame.fault == Fault::IllFormed) {
+    result.blame = blame;
+    result.signature = fmt::format("crash: {}: leaves a name undefined", blame.pass);
+  }
+}
+
 Judgement judge_outcome(Job job, Expectation expectation, Outcome outcome, Target& target,
                         const JudgeOptions& options) {
   if (ran_out(outcome) && options.retries) {
@@ -111,6 +122,9 @@ Judgement judge_outcome(Job job, Expectation expectation, Outcome outcome, Targe
     result = judge_failed_compile(*job.test_case, outcome, expectation.valid);
     if (result.verdict == Verdict::Invalid) {
       result.message = describe(*expectation.problem);
+    } else if (result.verdict == Verdict::Crash && expectation.may_run() &&
+               options.route == Route::Alone && outcome.phase > Phase::Schedule) {
+      blame_crash(result, job, expectation, target);
     }
   } else if (!job.runs) {
     result = judge_unrunnable(expectation);
@@ -127,17 +141,17 @@ Judgement judge_outcome(Job job, Expectation expectation, Outcome outcome, Targe
 } // namespace
 
 Job job_for(const corpus::Case& test_case, const Expectation& expectation) {
-  // Both are some hundred times what such a program usually needs.
+  // Both are about a hundred times what such a program usually needs.
   return {.test_case = &test_case,
           .runs = expectation.may_run() && cpu_can_run(test_case.recipe),
-          .compile_seconds = 2 + test_case.function.size() * 2e-3 +
+          .compile_seconds = 0.3 + test_case.function.size() * 2e-3 +
                              std::min(static_cast<double>(expectation.fuel_used) * 2e-5, 20.0),
-          .run_seconds = 0.2 + static_cast<double>(expectation.fuel_used) * 1e-7};
+          .run_seconds = 0.1 + static_cast<double>(expectation.fuel_used) * 1e-7};
 }
 
 Job with_more_room(Job job) {
-  job.compile_seconds *= 8;
-  job.run_seconds *= 8;
+  job.compile_seconds = 10 + job.compile_seconds * 8;
+  job.run_seconds = 2 + job.run_seconds * 8;
   job.memory_bytes *= 2;
   return job;
 }

@@ -62,7 +62,7 @@ std::string blame_section(const oracles::Blame& blame, script::Dialect dialect) 
   return fmt::format("\n### Where it goes wrong\n\nThe function is right before {}:\n\n{}\n"
                      "and wrong after it ({}):\n\n{}",
                      as_prose(blame.pass), fenced(script::print(blame.before, dialect), "python"),
-                     as_prose(blame.fault), fenced(script::print(blame.after, dialect), "python"));
+                     as_prose(blame.detail), fenced(script::print(blame.after, dialect), "python"));
 }
 
 std::string environment_of(const oracles::TargetInfo& target) {

@@ -104,7 +104,7 @@ Limits limits_for(std::vector<Job> jobs) {
               seconds = std::max(seconds, now.phase == Phase::Run ? jobs[index].run_seconds
                                                                   : jobs[index].compile_seconds);
             }
-            return seconds;
+            return seconds * (1 + static_cast<double>(now.last_job - now.first_job) / 16);
           },
           memory};
 }
@@ -211,7 +211,10 @@ void WorkerTarget::send(const Request& request, std::vector<Outcome>& outcomes,
   };
   resend(0, first, request.group, 0);
   resend(last + 1, count, request.group, 0);
-  if (first < last) {
+  if (first < last && request.group > 1 && interruption->ending != Ending::Died) {
+    // Halving would wait out the limit at every level.
+    resend(first, last + 1, 1, 0);
+  } else if (first < last) {
     const size_t middle = (first + last + 1) / 2;
     resend(first, middle, request.group, 0);
     resend(middle, last + 1, request.group, 0);

@@ -15,14 +15,17 @@ ir::Node storing(const std::string& value) {
 }
 
 TEST(CrashLog, FindsTheInnermostPlaceAndTheMessage) {
-  const LoggedFailure raised = read_crash_log("Traceback (most recent call last):\n"
-                                              "  File \"build.py\", line 3, in build\n"
-                                              "  File \"/src/outer.cc\", line 10, in f\n"
-                                              "  File \"/src/const_fold.h\", line 42, in g\n"
-                                              "tvm.error.InternalError: Divide by zero\n");
+  const LoggedFailure raised = read_crash_log(
+      "Traceback (most recent call last):\n"
+      "  File \"build.py\", line 3, in build\n"
+      "  File \"/src/outer.cc\", line 10, in tvm::sym::IntSetAnalyzer::operator()()\n"
+      "  File \"<unknown>\", line 0, in tvm::sym::AnalyzerObj::Bind()\n"
+      "  File \"/src/const_fold.h\", line 42, in g\n"
+      "tvm.error.InternalError: Divide by zero\n");
   EXPECT_EQ(raised.message, "Divide by zero");
   EXPECT_EQ(raised.source_file, "const_fold.h");
   EXPECT_EQ(raised.line, 42);
+  EXPECT_EQ(raised.analysis, "IntSetAnalyzer");
 
   const LoggedFailure aborted = read_crash_log(
       "terminate called after throwing an instance of 'Error'\n"
