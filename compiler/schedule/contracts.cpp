@@ -105,9 +105,11 @@ void require_true_region(const Call& call) {
 }
 
 void require_linear_epilogue(const Call& call) {
-  const Node body = called_block(call, 1).body;
-  require(!contains(body, Op::Min) && !contains(body, Op::Max),
-          "a clipping epilogue is applied to each partial sum");
+  walk(called_block(call, 1).body, [](const Node& node) {
+    require(!node.is(Op::Min) && !node.is(Op::Max),
+            "a clipping epilogue is applied to each partial sum");
+    return !node.is(Op::Load);
+  });
 }
 
 bool is_parameter(const Node& function, Name name) {
