@@ -101,7 +101,12 @@ private:
         hooks_.on_progress(best);
       }
     };
-    minimizer::minimize(start, {.still_fails = still_fails,
+    const auto is_still_a_bug = [&](const corpus::Case& candidate) {
+      return (ir::verify(candidate.function) ||
+              !oracles::unpromised_step(candidate, target_.info())) &&
+             still_fails(candidate);
+    };
+    minimizer::minimize(start, {.still_fails = is_still_a_bug,
                                 .semantics = target_.info().semantics,
                                 .on_progress = remember,
                                 .should_stop = hooks_.should_stop,

@@ -29,7 +29,8 @@ LoggedFailure read_crash_log(const std::string& log) {
                               any_bytes());
 
   static const RE2 analysis_frame(
-      R"((?:, in |\d: )(?:virtual )?(?:\S+ )?tvm::(?:sym|arith)::(\w+))", any_bytes());
+      R"((?:, in |\d: )(?:virtual )?(?:\S+ )?tvm::(?:(?:sym|arith)::(\w+)|tirx?::(IndexMap)))",
+      any_bytes());
 
   LoggedFailure failure;
   std::string line;
@@ -42,7 +43,8 @@ LoggedFailure read_crash_log(const std::string& log) {
   if (!aborted && RE2::PartialMatch(log, raised, &frames, &failure.message)) {
     RE2::PartialMatch(frames, last_frame, &failure.source_file, &line);
     re2::StringPiece rest(frames);
-    for (std::string name; RE2::FindAndConsume(&rest, analysis_frame, &name);) {
+    for (std::string name, other; RE2::FindAndConsume(&rest, analysis_frame, &name, &other);) {
+      name += other;
       // These only dispatch to an analysis, or are the base of a pass.
       if (!name.starts_with("Analyzer") && !name.starts_with("IR") && name != "StmtSimplifier") {
         failure.analysis = name;

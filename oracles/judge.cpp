@@ -2,6 +2,7 @@
 
 #include "compiler/codegen/kernel.h"
 #include "compiler/ir/views.h"
+#include "compiler/schedule/contracts.h"
 #include "oracles/failure.h"
 #include "oracles/signature.h"
 
@@ -71,6 +72,16 @@ Judgement judge_run(const corpus::Case& test_case, const Expectation& expectatio
   return result;
 }
 
+std::string fault_key(const Blame& blame) {
+  switch (blame.fault) {
+  case Fault::IllFormed: return "leaves a name undefined";
+  case Fault::Undefined: return blame.detail.substr(0, blame.detail.find(':'));
+  case Fault::None:
+  case Fault::WrongResult: break;
+  }
+  return "wrong result";
+}
+
 /// Whether the case goes right once LLVM no longer optimizes it.
 bool passes_unoptimized(corpus::Case test_case, const Expectation& expectation, Target& target,
                         Route route) {
@@ -95,20 +106,22 @@ void blame_wrong_code(Judgement& result, const Job& job, const Expectation& expe
   const Blame& blame = result.blame;
   result.symptom = fmt::format("{}: {}", to_string(result.verdict),
                                blame.pass.empty() ? "unknown pass" : blame.pass);
-  const std::string key = blame.pass.starts_with("sch.") ? ""
-                          : blame.after                  ? change_key(blame.before, blame.after)
-                                                         : operator_key(test_case.function);
+  const std::string key = blame.pass.starts_with("sch.")
+                              ? fault_key(blame) + block_key(blame.before)
+                          : blame.after ? change_key(blame.before, blame.after)
+                                        : operator_key(test_case.function);
   result.signature = key.empty() ? result.symptom : result.symptom + ": " + key;
 }
 
-/// A pass that leaves a name undefined is at fault, not the later one that trips over it.
+/// A step that leaves broken IR is at fault, not the later one that trips over it.
 void blame_crash(Judgement& result, const Job& job, const Expectation& expectation,
                  Target& target) {
   const Blame blame = blame_stages(*job.test_case, expectation, target.trace(job, Route::Alone),
                                    {.semantics = target.info().semantics});
-  if (blame.fault == Fault::IllFormed) {
+  if (blame.fault == Fault::IllFormed ||
+      (blame.fault == Fault::Undefined && blame.pass.starts_with("sch."))) {
     result.blame = blame;
-    result.signature = fmt::format("crash: {}: leaves a name undefined", blame.pass);
+    result.signature = fmt::format("crash: {}: {}", blame.pass, fault_key(blame));
   }
 }
 
@@ -134,6 +147,11 @@ Judgement judge_outcome(Job job, Expectation expectation, Outcome outcome, Targe
       blame_wrong_code(result, job, expectation, target, options.route);
     }
   }
+  if (is_finding(result.verdict) && expectation.well_formed) {
+    if (std::optional<std::string> reason = unpromised_step(*job.test_case, target.info())) {
+      result = {.verdict = Verdict::Unsupported, .message = std::move(*reason)};
+    }
+  }
   result.expectation = std::move(expectation);
   return result;
 }
@@ -147,6 +165,14 @@ Job job_for(const corpus::Case& test_case, const Expectation& expectation) {
           .compile_seconds = 0.3 + test_case.function.size() * 2e-3 +
                              std::min(static_cast<double>(expectation.fuel_used) * 2e-5, 20.0),
           .run_seconds = 0.1 + static_cast<double>(expectation.fuel_used) * 1e-7};
+}
+
+std::optional<std::string> unpromised_step(const corpus::Case& test_case,
+                                           const TargetInfo& target) {
+  if (target.semantics != reference::Semantics::Tvm || test_case.recipe.schedule.empty()) {
+    return std::nullopt;
+  }
+  return schedule::broken_contract(test_case.function, test_case.recipe.schedule);
 }
 
 Job with_more_room(Job job) {

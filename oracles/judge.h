@@ -36,6 +36,9 @@ Judgement judge(const corpus::Case& test_case, Target& target, const JudgeOption
 /// The target's part in judging a case: whether it may run, and its first limits.
 Job job_for(const corpus::Case& test_case, const Expectation& expectation);
 
+/// Why the target does not promise that a well-formed case's schedule keeps its meaning, if so.
+std::optional<std::string> unpromised_step(const corpus::Case& test_case, const TargetInfo& target);
+
 /// The limits of a second try.
 Job with_more_room(Job job);
 

@@ -92,13 +92,16 @@ std::string message_key(const std::string& message, const ir::Node& function) {
                          RE2::Latin1);
   // Prose ends where a printed expression, an LLVM value or a second sentence begins.
   static const RE2 prose(R"(^((?s).*?)(?:[\[{(%@"'`]|\bT\.|\. |$))", RE2::Latin1);
+  static const RE2 number(R"(\b\d+\b)", RE2::Latin1);
   static const RE2 word(R"(([\w.-]+))", RE2::Latin1);
   std::string key;
   if (RE2::PartialMatch(message.substr(0, message.find('\n')), check, &key)) {
     // Newer releases put the condition in parentheses.
     const bool is_wrapped =
         message.contains(key + " is false") && key.starts_with('(') && key.ends_with(')');
-    return (is_wrapped ? key.substr(1, key.size() - 2) : key).substr(0, kMostCheckBytes);
+    key = is_wrapped ? key.substr(1, key.size() - 2) : key;
+    RE2::GlobalReplace(&key, number, "N");
+    return key.substr(0, kMostCheckBytes);
   }
   std::string sentence;
   RE2::PartialMatch(message, prose, &sentence);
@@ -122,6 +125,19 @@ std::string operator_key(const ir::Node& node) {
     key += (key.empty() ? "" : ",") + label;
   }
   return key;
+}
+
+std::string block_key(const ir::Node& function) {
+  bool has_init = false;
+  bool has_predicate = false;
+  ir::walk(function, [&](const ir::Node& node) {
+    if (node.is(ir::Op::Block)) {
+      const ir::Block block = ir::Block::of(node);
+      has_init = has_init || block.init;
+      has_predicate = has_predicate || !ir::is_constant(block.predicate, 1);
+    }
+  });
+  return std::string(has_init ? ", init" : "") + (has_predicate ? ", predicate" : "");
 }
 
 std::string change_key(const ir::Node& before, const ir::Node& after) {
