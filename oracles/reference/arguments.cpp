@@ -1,5 +1,6 @@
 #include "oracles/reference/arguments.h"
 
+#include "compiler/ir/graph/views.h"
 #include "compiler/ir/scopes.h"
 #include "oracles/reference/conversions.h"
 #include "oracles/reference/inputs.h"
@@ -98,7 +99,7 @@ void learn_symbols(const ir::Node& param, const ir::Tensor& argument, ir::Substi
 ir::Arguments complete_arguments(const ir::Node& function,
                                  std::span<const std::optional<ir::Tensor>> given,
                                  const ir::Arguments& fallback) {
-  const ir::Nodes params = ir::Function::of(function).params;
+  const ir::Nodes params = ir::graph::parameters_of(function);
   ir::ensure(given.size() == params.size(), "given-argument-count");
   ir::Arguments arguments(params.size());
   ir::Substitution symbols;

@@ -79,6 +79,26 @@ Event convert(ir::Type from, ir::Type to, const Value& operand, Value& result) {
   return narrowed.event;
 }
 
+Value selected(ir::Type type, const Value& condition, const Value& when_true,
+               const Value& when_false) {
+  const Value& taken = condition.bits != 0 ? when_true : when_false;
+  Value result = taken;
+  if (condition.trust == Trust::Promised) [[likely]] {
+    return result;
+  }
+  const Value& other = condition.bits != 0 ? when_false : when_true;
+  if (type.is_float() && condition.trust == Trust::Uncompared) {
+    const Interval x = interval_of(format_of(type), taken);
+    const Interval y = interval_of(format_of(type), other);
+    result = real_within(taken.natural(), {std::min(x.low, y.low), std::max(x.high, y.high)});
+    result.distrust(taken.trust);
+  } else if (type.is_float() || taken.bits != other.bits || condition.trust == Trust::Poison) {
+    result.distrust(condition.trust);
+  }
+  result.distrust(std::min(other.trust, Trust::Uncompared));
+  return result;
+}
+
 Value decode(ir::Type type, uint64_t bits) {
   if (!type.is_float()) {
     return {type.is_bool() ? (bits != 0 ? 1 : 0) : narrow(type, bits, Event::None).bits};

@@ -10,6 +10,10 @@ namespace tirade::reference {
 /// A `Cast` of one lane. The caller adds the operand's trust to the result's.
 Event convert(ir::Type from, ir::Type to, const Value& operand, Value& result);
 
+/// A `Select` of one lane, between values of this type.
+Value selected(ir::Type type, const Value& condition, const Value& when_true,
+               const Value& when_false);
+
 /// The number that these bits of memory stand for, and back.
 Value decode(ir::Type type, uint64_t bits);
 uint64_t encode(ir::Type type, const Value& value);

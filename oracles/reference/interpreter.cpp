@@ -1,6 +1,7 @@
 #include "oracles/reference/interpreter.h"
 
 #include "compiler/ir/build.h"
+#include "oracles/reference/graph/evaluator.h"
 #include "oracles/reference/machine.h"
 
 #include <fmt/core.h>
@@ -36,7 +37,7 @@ Machine::Machine(Code code, const Options& options)
   }
 }
 
-Execution Machine::execute(const ir::Arguments& arguments) {
+Execution Machine::execute(const ir::Arguments& arguments, std::span<std::vector<Value>> elements) {
   if (arguments.size() != code_.parameters.size()) {
     throw ir::InputError(fmt::format("the function takes {} arguments, but was given {}",
                                      code_.parameters.size(), arguments.size()));
@@ -45,11 +46,17 @@ Execution Machine::execute(const ir::Arguments& arguments) {
   try {
     for (size_t index = 0; index < arguments.size(); ++index) {
       bind_argument(code_.parameters[index], arguments[index]);
+      if (!elements.empty() && code_.parameters[index].buffer != kAbsent) {
+        storage_of(code_.parameters[index]).refine(elements[index]);
+      }
     }
     run(0, code_.instructions.size());
     execution.parameters.reserve(arguments.size());
     for (size_t index = 0; index < arguments.size(); ++index) {
       execution.parameters.push_back(outcome(code_.parameters[index], arguments[index]));
+      if (!elements.empty()) {
+        read_back(code_.parameters[index], elements[index]);
+      }
     }
     if (instability_) {
       record_stop(execution, std::move(*instability_));
@@ -65,6 +72,9 @@ Execution Machine::execute(const ir::Arguments& arguments) {
 
 Execution execute(const ir::Node& function, const ir::Arguments& arguments,
                   const Options& options) {
+  if (function.is(ir::Op::Module)) {
+    return graph::execute_module(function, arguments, options);
+  }
   try {
     return Machine(translate(function, options), options).execute(arguments);
   } catch (Stop& stopped) {

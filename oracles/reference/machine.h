@@ -8,7 +8,9 @@ namespace tirade::reference {
 class Machine {
 public:
   Machine(Code code, const Options& options);
-  Execution execute(const ir::Arguments& arguments);
+  /// A graph that calls the function also gives each argument's `elements`, with their radii and
+  /// trust, and gets back what the run leaves in them.
+  Execution execute(const ir::Arguments& arguments, std::span<std::vector<Value>> elements = {});
 
 private:
   struct Dimension {
@@ -91,6 +93,10 @@ private:
   void check_argument(const Instruction& instruction) const;
   void bind_argument(const ParameterCode& parameter, const ir::Tensor& argument);
   void bind(const Quantity& quantity, int64_t value);
+  Storage& storage_of(const ParameterCode& parameter) {
+    return storages_[code_.buffers[parameter.buffer].storage];
+  }
+  void read_back(const ParameterCode& parameter, std::vector<Value>& elements);
   Outcome outcome(const ParameterCode& parameter, const ir::Tensor& argument);
 
   Code code_;

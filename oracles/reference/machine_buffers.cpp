@@ -1,44 +1,12 @@
 #include "oracles/reference/conversions.h"
 #include "oracles/reference/integers.h"
 #include "oracles/reference/machine.h"
-#include "oracles/reference/reals.h"
+#include "oracles/reference/outcome.h"
 
 #include <cmath>
 #include <fmt/core.h>
 
 namespace tirade::reference {
-namespace {
-
-/// An element is uncompared if its radius is above this share of the tensor's largest element.
-constexpr double kWidestShare = 0.1;
-
-void mark_wide_elements(Outcome& outcome, double scale) {
-  for (size_t index = 0; index < outcome.radius.size(); ++index) {
-    if (!(outcome.radius[index] <= kWidestShare * scale)) {
-      outcome.certainty.resize(outcome.value.size());
-      outcome.certainty[index] = Certainty::Uncompared;
-    }
-  }
-}
-
-void record_element(Outcome& outcome, size_t index, const Value& value) {
-  ir::Tensor& tensor = outcome.value;
-  const ir::Type type = tensor.type();
-  if (value.trust > Trust::Wrapped) {
-    outcome.certainty.resize(tensor.size());
-    outcome.certainty[index] =
-        value.trust == Trust::Disputed ? Certainty::Disputed : Certainty::Uncompared;
-  }
-  tensor.set_integer(index, static_cast<int64_t>(encode(type, value)));
-  if (const double spread = type.is_float() ? radius(format_of(type), value) : 0; spread != 0) {
-    outcome.center.resize(tensor.size());
-    outcome.radius.resize(tensor.size());
-    outcome.center[index] = value.center;
-    outcome.radius[index] = spread;
-  }
-}
-
-} // namespace
 
 void Machine::bind(const Quantity& quantity, int64_t value) {
   if (quantity.binds) {
@@ -172,16 +140,21 @@ void Machine::define_match(const Instruction& instruction) {
   bind(buffer.offset, offset);
 }
 
-Outcome Machine::outcome(const ParameterCode& parameter, const ir::Tensor& argument) {
-  Outcome outcome{argument};
-  if (parameter.buffer == kAbsent) {
-    return outcome;
+void Machine::read_back(const ParameterCode& parameter, std::vector<Value>& elements) {
+  const ir::Type type = parameter.type.element();
+  for (int64_t index = 0; parameter.buffer != kAbsent && index < std::ssize(elements); ++index) {
+    elements[index] = storage_of(parameter).read(index * type.bytes(), type);
   }
-  Storage& storage = storages_[code_.buffers[parameter.buffer].storage];
-  outcome.written = storage.code.is_written;
+}
+
+Outcome Machine::outcome(const ParameterCode& parameter, const ir::Tensor& argument) {
+  if (parameter.buffer == kAbsent || !storage_of(parameter).code.is_written) {
+    return {argument};
+  }
+  Storage& storage = storage_of(parameter);
   const ir::Type type = argument.type();
-  double scale = 0;
-  for (size_t index = 0; outcome.written && index < argument.size(); ++index) {
+  OutcomeRecorder recorder(argument);
+  for (size_t index = 0; index < argument.size(); ++index) {
     const auto byte = static_cast<int64_t>(index * type.bytes());
     if (!storage.is_touched(byte)) {
       continue;
@@ -193,18 +166,9 @@ Outcome Machine::outcome(const ParameterCode& parameter, const ir::Tensor& argum
     if (value.trust == Trust::Poison) {
       mistrust(value.trust, 0, "an output");
     }
-    record_element(outcome, index, value);
-    if (type.is_float() && value.trust <= Trust::Disputed && std::isfinite(value.center)) {
-      scale = std::max(scale, std::abs(value.center));
-    }
+    recorder.record(index, value);
   }
-  mark_wide_elements(outcome, scale);
-  for (size_t index = 0; index < outcome.radius.size(); ++index) {
-    if (outcome.radius[index] == 0) {
-      outcome.center[index] = outcome.value.real(index);
-    }
-  }
-  return outcome;
+  return std::move(recorder).finish();
 }
 
 } // namespace tirade::reference

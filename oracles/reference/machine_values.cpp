@@ -104,24 +104,8 @@ void Machine::multiply_shift(const Instruction& instruction) {
 }
 
 void Machine::select(const Instruction& instruction) {
-  const Value& condition = registers_[instruction.a];
-  const Value& taken = registers_[condition.bits != 0 ? instruction.b : instruction.c];
-  Value& result = registers_[instruction.result];
-  result = taken;
-  if (condition.trust == Trust::Promised) [[likely]] {
-    return;
-  }
-  const Value& other = registers_[condition.bits != 0 ? instruction.c : instruction.b];
-  const bool is_float = instruction.type.is_float();
-  if (is_float && condition.trust == Trust::Uncompared) {
-    const Interval x = interval_of(format_of(instruction.type), taken);
-    const Interval y = interval_of(format_of(instruction.type), other);
-    result = real_within(taken.natural(), {std::min(x.low, y.low), std::max(x.high, y.high)});
-    result.distrust(taken.trust);
-  } else if (is_float || taken.bits != other.bits || condition.trust == Trust::Poison) {
-    result.distrust(condition.trust);
-  }
-  result.distrust(std::min(other.trust, Trust::Uncompared));
+  registers_[instruction.result] = selected(instruction.type, registers_[instruction.a],
+                                            registers_[instruction.b], registers_[instruction.c]);
 }
 
 void Machine::observe(const Instruction& instruction) const {

@@ -167,6 +167,10 @@ double radius(const Format& format, const Value& value) {
   return value.terms == 0 ? value.error : sum_radius(format, value);
 }
 
+int grain_of_terms(const Value& value) {
+  return value.terms ? value.grain : grain_of(value.center);
+}
+
 Interval interval_of(const Format& format, const Value& value) {
   const double spread = radius(format, value);
   return std::isinf(spread) ? Interval{-kInfinity, kInfinity}
@@ -226,13 +230,12 @@ Event add_reals(const Format& format, const Value& a, const Value& b, Value& res
     const auto magnitude = [](const Value& v) {
       return v.terms ? v.magnitude : std::abs(v.center);
     };
-    const auto grain = [](const Value& v) { return v.terms ? v.grain : grain_of(v.center); };
     const uint64_t count = terms(a) + terms(b);
     result = {.center = a.center + b.center,
               .error = count > UINT32_MAX ? kInfinity : a.error + b.error,
               .magnitude = magnitude(a) + magnitude(b),
               .terms = static_cast<uint32_t>(std::min<uint64_t>(count, UINT32_MAX)),
-              .grain = static_cast<int16_t>(std::min(grain(a), grain(b)))};
+              .grain = static_cast<int16_t>(std::min(grain_of_terms(a), grain_of_terms(b)))};
   }
   result.set_natural(natural);
   result.is_computed = true;

@@ -30,6 +30,9 @@ Value rounded_real(const Format& format, double value);
 /// How far from `center` a correct result may lie.
 double radius(const Format& format, const Value& value);
 
+/// Of a number other than zero: every term of it is a multiple of 2 to this power.
+int grain_of_terms(const Value& value);
+
 struct Interval {
   double low, high;
 };

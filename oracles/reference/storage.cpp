@@ -19,6 +19,13 @@ void Storage::bind(const ir::Tensor& argument) {
   argument_ = &argument;
 }
 
+void Storage::refine(std::span<const Value> elements) {
+  for (int64_t byte = 0; byte < bytes_; byte += code.unit) {
+    cell_at(byte).value = elements[byte / code.type.bytes()];
+  }
+  argument_ = nullptr;
+}
+
 void Storage::spend(int64_t cells) {
   *cells_left_ -= cells;
   if (*cells_left_ < 0) {

@@ -30,6 +30,8 @@ public:
   /// Makes all cells unwritten, in constant time.
   void allocate(int64_t bytes, uint32_t now);
   void bind(const ir::Tensor& argument);
+  /// Gives the bound argument's elements their radii and trust.
+  void refine(std::span<const Value> elements);
 
   int64_t bytes() const { return bytes_; }
   const ir::Tensor* argument() const { return argument_; }

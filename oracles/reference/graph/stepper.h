@@ -11,7 +11,7 @@ namespace tirade::reference {
 class GraphStepper {
 public:
   /// `functions` are those of the module, as far as calls refer to them.
-  explicit GraphStepper(ir::Nodes functions = {}, Options options = {});
+  explicit GraphStepper(ir::Nodes functions = {}, const Options& options = {});
   GraphStepper(GraphStepper&&) noexcept;
   GraphStepper& operator=(GraphStepper&&) noexcept;
   ~GraphStepper();
