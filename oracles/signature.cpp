@@ -91,7 +91,7 @@ std::string message_key(const std::string& message, const ir::Node& function) {
   static const RE2 check(R"(Check failed: (.*?)(?: \([^()]* vs\. .*| is false.*|: .*)?$)",
                          RE2::Latin1);
   // Prose ends where a printed expression, an LLVM value or a second sentence begins.
-  static const RE2 prose(R"(^((?s).*?)(?:[\[{(%@"'`]|\bT\.|\. |$))", RE2::Latin1);
+  static const RE2 prose(R"(^((?s).*?)(?:[\w.]*[\[(]|[{%@"'`]|\bT\.|\. |$))", RE2::Latin1);
   static const RE2 number(R"(\b\d+\b)", RE2::Latin1);
   static const RE2 word(R"(([\w.-]+))", RE2::Latin1);
   std::string key;

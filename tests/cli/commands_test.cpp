@@ -147,8 +147,8 @@ TEST(Reduce, KeepsTheBugOfALargeProgramOnTvm) {
 
 TEST(Reduce, FollowsAnOutsideCommand) {
   const ScratchFolder scratch;
-  const std::string awkward =
-      written(scratch / "it's $(big).py", corpus::read_file(example("big/bool_equality")));
+  const std::string awkward = written(scratch / "it's $(big).py",
+                                      corpus::read_file(example("big/loop_start_dependent_inner")));
   const JsonRun run =
       run_json({"reduce", awkward, "--test", "grep -q T.truncmod", "-o", scratch / "small.py"});
   ASSERT_EQ(run.status, 0) << run.errors;

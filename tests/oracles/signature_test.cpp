@@ -42,6 +42,7 @@ TEST(MessageKey, IgnoresValuesNamesAndTheReleasesWording) {
   EXPECT_EQ(message_key("Check failed: (allow) is false: Binding of idx", function), "allow");
   EXPECT_EQ(message_key("Check failed: allow: Binding of idx", function), "allow");
   EXPECT_EQ(message_key("cannot find variable idx", function), "cannot find variable");
+  EXPECT_EQ(message_key("not defined: xrange(min=0)", function), "not defined");
   EXPECT_EQ(message_key("cannot find variable idx_s", function), "cannot find variable");
   EXPECT_EQ(message_key("Invalid operands\n  %5 = fcmp oeq i1 %3, %4", function),
             "Invalid operands");

@@ -77,17 +77,15 @@ void expect_routes_to_agree(Target& target) {
   const std::vector<Judgement> batched = judge(cases, target, {.route = Route::Batch});
   const std::vector<Judgement> alone = judge(cases, target, {.route = Route::Alone});
   size_t passes = 0;
-  size_t differences = 0;
   for (size_t index = 0; index < cases.size(); ++index) {
     passes += batched[index].verdict == Verdict::Pass ? 1 : 0;
-    differences += batched[index].verdict != alone[index].verdict ? 1 : 0;
-    EXPECT_EQ(batched[index].verdict == Verdict::Unsupported,
-              alone[index].verdict == Verdict::Unsupported)
-        << index << ": " << batched[index].message << " / " << alone[index].message;
+    // Whether IR that a pass has broken goes wrong in a run depends on the LLVM level.
+    if (!batched[index].blame.after && !alone[index].blame.after) {
+      EXPECT_EQ(batched[index].verdict, alone[index].verdict)
+          << index << ": " << batched[index].message << " / " << alone[index].message;
+    }
   }
   EXPECT_GT(passes, cases.size() / 2);
-  // A real bug may show at only one of the two LLVM levels.
-  EXPECT_LE(differences, 2);
 }
 
 class EachTarget : public ::testing::TestWithParam<const char*> {};

@@ -132,7 +132,9 @@ def trace(request: Json) -> None:
 
     def after(name: str, module: Any) -> None:
         function = module["main"]
-        if not bodies or not structural_equal(bodies[-1], function.body, map_free_vars=True):
+        # A schedule may change the IR in place, so the body that was kept proves nothing.
+        may_differ = not bodies or name.startswith("sch.")
+        if may_differ or not structural_equal(bodies[-1], function.body, map_free_vars=True):
             reply({"stage": name, "function": function.script()})
             bodies.append(function.body)
 
