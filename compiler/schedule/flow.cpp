@@ -1,6 +1,6 @@
 #include "compiler/schedule/flow.h"
 
-#include "compiler/arith/effects.h"
+#include "compiler/arith/linear.h"
 #include "compiler/ir/walk.h"
 #include "compiler/schedule/regions.h"
 #include "compiler/schedule/tiles.h"
@@ -42,6 +42,25 @@ bool spans_axes(const Tile& tile, const Block& block, const Names& axes, Context
   return std::ranges::all_of(tile.guards, [&](const Node& guard) {
     return !mentions_any(guard, axes) || context.can_prove(guard);
   });
+}
+
+/// For an axis that is not among the store's indices: a value at which an instance runs if it does
+/// at any. Null if there may be none.
+Node deciding_value(const Node& axis, const Window& window, const Nodes& guards) {
+  if (is_constant(domain_of(axis).extent, 1)) {
+    return domain_of(axis).start;
+  }
+  const Node name = Axis::of(axis).variable;
+  const auto spares_the_start = [&](const Node& guard) {
+    if (!guard.is(Op::Lt) || !guard[0].type().is_signed()) {
+      return !mentions(guard, name.name());
+    }
+    return std::ranges::all_of(
+        arith::linear_form(guard[0] - guard[1]).terms, [&](const arith::LinearTerm& term) {
+          return term.atom == name ? term.coefficient > 0 : !mentions(term.atom, name.name());
+        });
+  };
+  return std::ranges::all_of(guards, spares_the_start) ? window.start : Node();
 }
 
 /// Whether the access, which is in bounds, stays inside the box.
@@ -221,13 +240,19 @@ std::optional<Patch> Flow::patch(const Unit& writer, size_t depth) const {
       axes[name.name()] = as_type(name.type(), minus(patch.coordinates.back(), offset));
     }
   }
-  // An element is written if the first instance along the other axes runs.
   Nodes guards = tile->guards;
-  for (size_t axis = 0; axis < tile->box.size(); ++axis) {
-    const Node name = Axis::of(stage->block.axes[axis]).variable;
-    if (axes.emplace(name.name(), as_type(name.type(), tile->box[axis].start)).second) {
-      guards.push_back(is_positive(tile->box[axis].extent));
+  for (size_t index = 0; index < tile->box.size(); ++index) {
+    const Node& axis = stage->block.axes[index];
+    const Node name = Axis::of(axis).variable;
+    if (axes.contains(name.name())) {
+      continue;
     }
+    const Node witness = deciding_value(axis, tile->box[index], tile->guards);
+    if (!witness) {
+      return std::nullopt;
+    }
+    axes[name.name()] = as_type(name.type(), witness);
+    std::ranges::copy(tile->box[index].holds(witness), std::back_inserter(guards));
   }
   for (const Node& guard : guards) {
     if (const Node placed = substitute(guard, axes); !context.can_prove(placed)) {
