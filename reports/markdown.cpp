@@ -55,7 +55,7 @@ std::string expected_of(const oracles::Expectation& expectation) {
                      as_prose(problem.kind + ": " + problem.detail));
 }
 
-std::string blame_section(const oracles::Blame& blame, script::Dialect dialect) {
+std::string blame_section(const oracles::Blame& blame, script::Dialect dialect) try {
   if (!blame.after) {
     return "";
   }
@@ -63,6 +63,8 @@ std::string blame_section(const oracles::Blame& blame, script::Dialect dialect) 
                      "and wrong after it ({}):\n\n{}",
                      as_prose(blame.pass), fenced(script::print(blame.before, dialect), "python"),
                      as_prose(blame.detail), fenced(script::print(blame.after, dialect), "python"));
+} catch (const ir::Unsupported&) {
+  return ""; // Lowered IR may hold what no script can say.
 }
 
 std::string environment_of(const oracles::TargetInfo& target) {

@@ -157,9 +157,11 @@ namespace {
 [[clang::optnone]] RuleTable bit_rules() {
   const auto [x, y, z, c, d, p, q, r] = Placeholders();
   return {
+    // NOLINTBEGIN(misc-redundant-expression): these are patterns.
     rule("bitand-self", x & x, x).on(ir::kBits),
     rule("bitor-self", x | x, x).on(ir::kBits),
     rule("bitxor-self", x ^ x, literal(0)).on(ir::kBits),
+    // NOLINTEND(misc-redundant-expression)
     rule("bitor-zero", x | 0, x).on(ir::kBits),
     rule("bitxor-zero", x ^ 0, x).on(ir::kBits),
     rule("bitand-ones", x & -1, x),
