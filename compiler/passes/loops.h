@@ -15,7 +15,7 @@ Loop counted_from_zero(const Loop& loop, const Node& trips);
 
 /// Whether the iterations are declared independent, and may overlap in time.
 inline bool is_concurrent(LoopKind kind) {
-  return kind == LoopKind::Parallel || kind == LoopKind::Vectorized;
+  return kind != LoopKind::Serial && kind != LoopKind::Unrolled;
 }
 
 inline bool is_vectorized_loop(const Node& node) {
