@@ -108,7 +108,9 @@ Inaccuracy inaccuracy(Op op, const Format& format, double operand_size, double r
   case Op::Sqrt: return {1};
   case Op::Rsqrt: return {3};
   case Op::Tan: return {2 * library + 1};
-  case Op::Exp10: return {library + 2 * std::numbers::ln10 * operand_size};
+  // As exp(x * ln 10), where TVM's ln 10 has ten digits.
+  case Op::Exp10:
+    return {library + 2 * std::numbers::ln10 * operand_size, 1e-11 * operand_size * result_size};
   // These go through exp, which may overflow first, or cancel near zero.
   case Op::Sigmoid: return {library + 2, 2 / format.largest};
   case Op::Sinh:
