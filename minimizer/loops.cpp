@@ -114,19 +114,40 @@ std::optional<std::vector<ir::Step>> schedule_without(const Site& site,
   return is_used ? std::nullopt : std::optional(steps);
 }
 
-} // namespace
+constexpr int64_t kShortExtent = 4;
 
-Edits cap_long_loops(const Subject& subject) {
-  constexpr int64_t kLong = 32;
+Edits cap_loops(const Subject& subject, int64_t longest) {
   Edits edits;
   for (const Site& site : subject.sites) {
-    if (const std::optional<Bounds> bounds = constant_bounds(site.node);
-        bounds && bounds->extent > kLong) {
-      edits.push_back(rebound(site, 0, {bounds->start, 4}));
+    if (const auto bounds = constant_bounds(site.node); bounds && bounds->extent > longest) {
+      edits.push_back(rebound(site, 0, {bounds->start, kShortExtent}));
     }
   }
+  // A producer can shrink only after its consumers.
+  std::ranges::reverse(edits);
   return edits;
 }
+
+} // namespace
+
+/// Until its loops are short, each candidate of a large program costs seconds in the reference.
+Edits cap_slow_program(const Subject& subject) {
+  constexpr double kManyIterations = 100'000;
+  std::vector<double> iterations = {1};
+  for (const Site& site : subject.sites) {
+    if (site.node.is(Op::For)) {
+      iterations.resize(site.loop_depth + 1);
+      const Bounds bounds = constant_bounds(site.node).value_or(Bounds{0, 1});
+      iterations.push_back(iterations.back() * static_cast<double>(bounds.extent));
+      if (iterations.back() > kManyIterations) {
+        return cap_loops(subject, kShortExtent);
+      }
+    }
+  }
+  return {};
+}
+
+Edits cap_long_loops(const Subject& subject) { return cap_loops(subject, 32); }
 
 Edits make_loops_plain(const Subject& subject) {
   Edits edits;

@@ -24,9 +24,16 @@ Edits untie_long_program(const Subject& subject) {
   return delete_statements(subject).size() > 24 ? make_temporaries_inputs(subject) : Edits{};
 }
 
+/// Every candidate copies the inputs, and the target must be sent them.
+Edits fit_large_inputs(const Subject& subject) {
+  return size_of(subject.test_case).input_elements > 50'000 ? fit_buffers(subject) : Edits{};
+}
+
 // Big cuts first; then what usually succeeds, so that the fine work is seldom done twice.
 constexpr Reduction kReductions[] = {
     {keep_one_input_set, Pace::One},
+    {cap_slow_program, Pace::All},
+    {fit_large_inputs, Pace::All},
     {untie_long_program, Pace::All},
     {delete_statements, Pace::Half},
     {delete_dead_code, Pace::All},
@@ -210,7 +217,7 @@ private:
     constexpr int64_t kSliceFuel = 50'000'000;
     const std::optional<Element>& wrong = options_.wrong_element;
     if (!wrong || wrong->run >= best_->test_case.inputs.size() ||
-        assessment_.standing > Standing::Disputed) {
+        assessment_.standing > Standing::Disputed || assessment_.fuel_used > kSliceFuel / 10) {
       return;
     }
     corpus::Case start = best_->test_case;

@@ -16,6 +16,7 @@ Edits drop_block_parts(const Subject& subject);
 Edits drop_annotations(const Subject& subject);
 
 // loops.cpp
+Edits cap_slow_program(const Subject& subject);
 Edits cap_long_loops(const Subject& subject);
 Edits make_loops_plain(const Subject& subject);
 Edits pin_loops(const Subject& subject);

@@ -92,6 +92,26 @@ double small_value(double value) {
              : 1;
 }
 
+double filled_value(const ir::Tensor& tensor, size_t index, Filling filling) {
+  const auto count = static_cast<double>(index % 100 + 1);
+  switch (filling) {
+  case Filling::Zeros: return 0;
+  case Filling::Counting: return count;
+  case Filling::CountingDown: return -count;
+  case Filling::Small:
+  case Filling::Anything: break;
+  }
+  return small_value(tensor.real(index));
+}
+
+void set_number(ir::Tensor& tensor, size_t index, double value) {
+  if (tensor.type().is_float()) {
+    tensor.set_real(index, value);
+  } else {
+    tensor.set_integer(index, static_cast<int64_t>(value));
+  }
+}
+
 } // namespace
 
 bool is_out_of_order(const ir::Node& node) {
@@ -103,24 +123,22 @@ bool is_out_of_order(const ir::Node& node) {
 
 ir::Tensor refilled(const ir::Tensor& tensor, Filling filling) {
   ir::Tensor result(tensor.type(), tensor.shape());
-  for (size_t index = 0; filling != Filling::Zeros && index < result.size(); ++index) {
-    const auto count = static_cast<double>(index % 100 + 1);
-    const double value = filling == Filling::Small      ? small_value(tensor.real(index))
-                         : filling == Filling::Counting ? count
-                                                        : -count;
-    if (result.type().is_float()) {
-      result.set_real(index, value);
-    } else {
-      result.set_integer(index, static_cast<int64_t>(value));
-    }
+  for (size_t index = 0; index < result.size(); ++index) {
+    set_number(result, index, filled_value(tensor, index, filling));
   }
   return result;
 }
 
 Filling filling_of(const ir::Tensor& tensor) {
+  ir::Tensor wanted(tensor.type(), {});
   for (const Filling filling :
        {Filling::Zeros, Filling::Counting, Filling::CountingDown, Filling::Small}) {
-    if (tensor == refilled(tensor, filling)) {
+    bool matches = true;
+    for (size_t index = 0; matches && index < tensor.size(); ++index) {
+      set_number(wanted, 0, filled_value(tensor, index, filling));
+      matches = wanted.integer(0) == tensor.integer(index);
+    }
+    if (matches) {
       return filling;
     }
   }

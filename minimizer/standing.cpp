@@ -55,8 +55,18 @@ int64_t irregularities_of(const ir::Block& block) {
 
 int64_t irregularities_of(const corpus::Case& test_case) {
   int64_t count = 0;
+  std::unordered_map<ir::Node, ir::Node> loop_ranges;
   ir::walk(test_case.function, [&](const ir::Node& node) {
-    count += node.is(ir::Op::Block) ? irregularities_of(ir::Block::of(node)) : 0;
+    if (node.is(ir::Op::For)) {
+      const ir::Loop loop = ir::Loop::of(node);
+      loop_ranges[loop.variable] = ir::Range{loop.start, loop.stop}.node();
+    } else if (node.is(ir::Op::Axis)) {
+      const ir::Axis axis = ir::Axis::of(node);
+      const auto range = loop_ranges.find(axis.value);
+      count += range != loop_ranges.end() && range->second != axis.domain ? 1 : 0;
+    } else if (node.is(ir::Op::Block)) {
+      count += irregularities_of(ir::Block::of(node));
+    }
     return !test_case.recipe.schedule.empty();
   });
   return count;

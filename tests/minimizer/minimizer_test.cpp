@@ -158,6 +158,24 @@ TEST(Minimizer, KeepsGeneratedCasesDefinedAndEndsAtAFixedPoint) {
   }
 }
 
+TEST(Minimizer, ShortensTheLoopsOfASlowProgramFirst) {
+  const corpus::Case failing = case_of(R"(
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((600, 24), "int32"), B: T.Buffer((600,), "int32")):
+    for i, j, k in T.grid(600, 24, 24):
+        B[i] = B[i] + T.popcount(A[i, j] * A[i, k])
+    B[0] = 1
+)");
+  int64_t fuel = 0;
+  const Options options{[&](const corpus::Case& candidate) {
+    fuel += reference::execute(candidate.function, candidate.inputs[0]).fuel_used;
+    return ir::contains(candidate.function, Op::Popcount);
+  }};
+  minimize(failing, options);
+  // Only the first two candidates, which each keep one set of inputs or change names, run in full.
+  EXPECT_LT(fuel, 3 * reference::execute(failing.function, failing.inputs[0]).fuel_used);
+}
+
 TEST(Minimizer, PrefersAValidCaseToAnInvalidOne) {
   corpus::Case failing{script::read_function(R"(
 @T.prim_func(s_tir=True)
