@@ -25,6 +25,19 @@ Standing standing_of(const reference::Execution& run, Standing if_out_of_fuel) {
   return Standing::Undefined;
 }
 
+/// Whether the store combines its element with something, and `init`, if there is one, sets it.
+bool is_accumulation(const ir::Access& store, const ir::Node& init) {
+  const auto touches_element = [&](ir::Op op) {
+    return [&, op](const ir::Node& node) {
+      return node.is(op) && ir::Access::of(node).buffer == store.buffer &&
+             ir::Access::of(node).indices == store.indices;
+    };
+  };
+  return !store.value.is(ir::Op::Load) &&
+         ir::any_node(store.value, touches_element(ir::Op::Load)) &&
+         (!init || ir::any_node(init, touches_element(ir::Op::Store)));
+}
+
 int64_t irregularities_of(const ir::Block& block) {
   ir::Nodes indices;
   bool accumulates = false;
@@ -32,7 +45,7 @@ int64_t irregularities_of(const ir::Block& block) {
     if (node.is(ir::Op::Store)) {
       const ir::Access store = ir::Access::of(node);
       indices.insert(indices.end(), store.indices.begin(), store.indices.end());
-      accumulates = accumulates || ir::mentions(store.value, store.buffer.name());
+      accumulates = accumulates || is_accumulation(store, block.init);
     }
   });
   bool reduces = false;

@@ -113,20 +113,29 @@ template <class View> NodeChange through_view(std::function<void(View&)> change)
   };
 }
 
-/// One edit for each item of a list that the view holds.
+/// Takes the item out of a list that the view holds.
+template <class View>
+Edit drop_item(const Site& site, ir::Nodes View::* items, const ir::Node& item, uint64_t variant) {
+  return change_at(site, variant + item.hash(),
+                   through_view<View>([=](View& view) { std::erase(view.*items, item); }));
+}
+
 template <class View>
 void drop_each(const Site& site, ir::Nodes View::* items, uint64_t variant, Edits& edits) {
   const View whole = View::of(site.node);
   for (const ir::Node& item : whole.*items) {
-    edits.push_back(change_at(site, variant + item.hash(), through_view<View>([=](View& view) {
-                                std::erase(view.*items, item);
-                              })));
+    edits.push_back(drop_item(site, items, item, variant));
   }
 }
 
-void drop_buffer_annotations(const Site& site, Edits& edits) {
+void drop_buffer_annotations(const Site& site, bool is_scheduled, Edits& edits) {
   const ir::Buffer buffer = ir::Buffer::of(site.node);
-  drop_each(site, &ir::Buffer::attrs, 0, edits);
+  for (const ir::Node& attr : buffer.attrs) {
+    // Primitives expect every temporary to belong to a block.
+    if (!is_scheduled || attr.name() != "block_owned") {
+      edits.push_back(drop_item(site, &ir::Buffer::attrs, attr, 0));
+    }
+  }
   if (!buffer.strides.empty() || !ir::is_constant(buffer.offset, 0)) {
     edits.push_back(change_at(site, 1, through_view<ir::Buffer>([](ir::Buffer& view) {
                                 view.strides.clear();
@@ -272,7 +281,9 @@ Edits drop_annotations(const Subject& subject) {
     switch (site.node.op()) {
     case Op::Function: drop_each(site, &ir::Function::attrs, 0, edits); break;
     case Op::For: drop_each(site, &ir::Loop::attrs, 0, edits); break;
-    case Op::Buffer: drop_buffer_annotations(site, edits); break;
+    case Op::Buffer:
+      drop_buffer_annotations(site, !subject.test_case.recipe.schedule.empty(), edits);
+      break;
     case Op::Annotate:
       edits.push_back(
           change_at(site, 0, [](const ir::Node& node) { return ir::Annotation::of(node).body; }));

@@ -31,6 +31,8 @@ constexpr Palette kPalettes[] = {
 constexpr size_t kWantedSets = 3;
 /// Further runs are not worth their time once this much fuel is spent.
 constexpr int64_t kSearchFuel = 20'000'000;
+/// How much more may go into finding any run that finishes.
+constexpr int64_t kDesperateFuel = 80'000'000;
 
 class Inventor {
 public:
@@ -143,7 +145,7 @@ std::vector<ir::Arguments> invent_inputs(const ir::Node& function, uint64_t seed
       best_rank = rank;
     }
     fuel -= run.fuel_used;
-    if (run.status == Status::Unknown || (fuel < 0 && (rank <= 1 || fuel < -options.fuel / 2))) {
+    if (run.status == Status::Unknown || (fuel < 0 && (rank <= 1 || fuel < -kDesperateFuel))) {
       break;
     }
   }

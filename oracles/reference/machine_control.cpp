@@ -139,8 +139,10 @@ void Machine::loop(const Instruction& instruction, uint32_t body) {
 }
 
 void Machine::while_loop(const Instruction& instruction, uint32_t body) {
-  while (true) {
-    if (fuel_left_ < 0) {
+  // A loop that goes round this often almost never ends, and would burn fuel for half a minute.
+  constexpr int64_t kMostTrips = 20'000'000;
+  for (int64_t trips = 0;; ++trips) {
+    if (fuel_left_ < 0 || trips > kMostTrips) {
       run_dry(instruction);
     }
     run(body, instruction.b);
@@ -204,7 +206,7 @@ uint32_t Machine::tick() {
 
 void Machine::run_dry(const Instruction& instruction) const {
   stop(Status::OutOfFuel, instruction.site, "out of fuel",
-       fmt::format("still running after {} steps", options_.fuel));
+       fmt::format("still running after {} steps", options_.fuel - fuel_left_));
 }
 
 } // namespace tirade::reference

@@ -161,8 +161,8 @@ TEST(Minimizer, KeepsGeneratedCasesDefinedAndEndsAtAFixedPoint) {
 TEST(Minimizer, ShortensTheLoopsOfASlowProgramFirst) {
   const corpus::Case failing = case_of(R"(
 @T.prim_func(s_tir=True)
-def main(A: T.Buffer((600, 24), "int32"), B: T.Buffer((600,), "int32")):
-    for i, j, k in T.grid(600, 24, 24):
+def main(A: T.Buffer((200, 24), "int32"), B: T.Buffer((200,), "int32")):
+    for i, j, k in T.grid(200, 24, 24):
         B[i] = B[i] + T.popcount(A[i, j] * A[i, k])
     B[0] = 1
 )");

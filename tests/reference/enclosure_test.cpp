@@ -150,6 +150,14 @@ def main(a: T.handle, b: T.handle, n: T.int32):
   EXPECT_NE(sets, invent_inputs(function, 6));
 }
 
+TEST(Reference, GivesUpAnEndlessLoopLongBeforeItsFuelIsSpent) {
+  const ir::Node function =
+      ir::Function{.body = ir::WhileLoop{ir::boolean(true), {}}.node()}.node();
+  const Execution run = execute(function, {});
+  EXPECT_EQ(run.status, Status::OutOfFuel);
+  EXPECT_LT(run.fuel_used, Options().fuel / 10);
+}
+
 TEST(Inputs, AreCompletedFromThoseGiven) {
   const ir::Node function = script::read_function(R"(
 @T.prim_func
