@@ -20,7 +20,8 @@
 namespace tirade::oracles {
 namespace {
 
-ir::Recipe decode_recipe(const Json& job, const Json& options) {
+ir::Recipe decode_recipe(const Json& job) {
+  const Json& options = job["options"];
   ir::Recipe recipe{.schedule = decode_steps(job["schedule"]),
                     .passes = decode_steps(job["passes"]),
                     .config = decode_node(options["config"]).operands(),
@@ -51,7 +52,7 @@ public:
     for (size_t capacity = 0; getline(&line, &capacity, requests) > 0;) {
       const Json request = Json::parse(line);
       if (request["op"] == "trace") {
-        attempt(0, [&] { trace(request["jobs"][0], request["options"]); });
+        attempt(0, [&] { trace(request["jobs"][0]); });
       } else {
         execute(request);
       }
@@ -96,7 +97,7 @@ private:
     }};
   }
 
-  void trace(const Json& job, const Json& options) {
+  void trace(const Json& job) {
     ir::Node last = decode_node(job["function"]);
     passes::Observer observer = tracker();
     observer.after = [&](std::string_view pass, const ir::Node& function) {
@@ -104,7 +105,7 @@ private:
         reply({{"stage", pass}, {"function", encode_node(function)}});
       }
     };
-    passes::lower(ir::Node(last), decode_recipe(job, options), observer);
+    passes::lower(ir::Node(last), decode_recipe(job), observer);
   }
 
   void run(const codegen::Kernel& kernel, const Json& run, std::byte* arena) {
@@ -130,7 +131,7 @@ private:
     for (size_t index = 0; index < request["jobs"].size(); ++index) {
       const Json& job = request["jobs"][index];
       attempt(index, [&] {
-        const ir::Recipe recipe = decode_recipe(job, request["options"]);
+        const ir::Recipe recipe = decode_recipe(job);
         const ir::Node lowered = passes::lower(decode_node(job["function"]), recipe, tracker());
         enter("codegen");
         const codegen::Kernel kernel(lowered, recipe);

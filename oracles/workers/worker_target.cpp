@@ -4,31 +4,18 @@
 #include "oracles/workers/arena.h"
 
 #include <algorithm>
-#include <map>
+
 #include <nlohmann/json.hpp>
 #include <unistd.h>
 
 namespace tirade::oracles {
 
-struct WorkerTarget::Pending {
-  size_t position; ///< Among the caller's jobs.
-  const Job* job;
-  Json encoded;
-};
-
-struct WorkerTarget::Request {
-  Route route;
-  Json options;
-  std::vector<Pending> jobs;
-  /// How many jobs a compile may join. Larger groups save little more, and fail more often.
-  size_t group = 16;
-  int kills = 0;
-};
-
 namespace {
 
 /// After this many kills from outside in a row, the killer is taken to be aiming at the job.
 constexpr int kMostKills = 3;
+/// How many jobs a compile may join. Larger groups save little more, and fail more often.
+constexpr int kGroup = 16;
 
 std::span<const ir::Arguments> runs_of(const Job& job) {
   return job.runs ? job.test_case->inputs : std::span<const ir::Arguments>();
@@ -95,6 +82,19 @@ Outcome failure_in(const Json& reply, const std::string& log) {
           .log = log + reply["log"].get<std::string>()};
 }
 
+/// Makes the next try tell apart the jobs that were being compiled together.
+void narrow_suspects(Json& encoded, const Interruption& interruption) {
+  const Progress& at = interruption.progress;
+  // Halving a group that ran out of time would wait out the limit at every level.
+  const size_t group =
+      interruption.ending == Ending::Died ? (at.last_job - at.first_job + 1) / 2 : 1;
+  for (size_t index = at.first_job; index <= at.last_job; ++index) {
+    if (Json& job = encoded.at(index); !job.is_null()) {
+      job["group"] = std::clamp<size_t>(job["group"].get<size_t>() / 2, 1, group);
+    }
+  }
+}
+
 Limits limits_for(std::vector<Job> jobs) {
   const int64_t memory = std::ranges::max(jobs, {}, &Job::memory_bytes).memory_bytes;
   return {[jobs = std::move(jobs)](const Progress& now) {
@@ -132,104 +132,86 @@ std::optional<Interruption> WorkerTarget::ask(const Json& request, const Limits&
   });
 }
 
+Json WorkerTarget::encode_job(const corpus::Case& test_case, Route route) const {
+  Json job = encode_case(test_case, route);
+  job["options"] = encode_options(test_case.recipe, route);
+  return job;
+}
+
 std::vector<Outcome> WorkerTarget::execute(std::span<const Job> jobs, Route route) {
   std::vector<Outcome> outcomes(jobs.size());
-  std::map<std::pair<Route, std::string>, size_t> request_for;
-  std::vector<Request> requests;
-  for (size_t position = 0; position < jobs.size(); ++position) {
-    const corpus::Case& test_case = *jobs[position].test_case;
-    const Route taken = route_for(test_case, route);
+  Json batched = Json::array();
+  Json alone = Json::array();
+  for (size_t number = 0; number < jobs.size(); ++number) {
+    const Route taken = route_for(*jobs[number].test_case, route);
     try {
-      Pending pending{position, &jobs[position], encode_case(test_case, taken)};
-      Json options = encode_options(test_case.recipe, taken);
-      const auto [entry, is_new] =
-          request_for.try_emplace({taken, to_line(options)}, requests.size());
-      if (is_new) {
-        requests.push_back({taken, std::move(options), {}});
-      }
-      requests[entry->second].jobs.push_back(std::move(pending));
+      Json job = encode_job(*jobs[number].test_case, taken);
+      job["number"] = number;
+      job["group"] = kGroup;
+      job["run_seconds"] = jobs[number].run_seconds;
+      (taken == Route::Alone ? alone : batched).push_back(std::move(job));
     } catch (const ir::Unsupported& declined) {
-      outcomes[position] = {Ending::Raised, Phase::Parse, {}, "Unsupported", declined.what()};
+      outcomes[number] = {Ending::Raised, Phase::Parse, {}, "Unsupported", declined.what()};
     }
   }
-  while (!requests.empty()) {
-    const Request request = std::move(requests.back());
-    requests.pop_back();
-    if (!request.jobs.empty()) {
-      send(request, outcomes, requests);
-    }
-  }
+  std::ranges::sort(batched.get_ref<Json::array_t&>(), [](const Json& a, const Json& b) {
+    return a["options"] != b["options"] ? a["options"] < b["options"] : a["number"] < b["number"];
+  });
+  complete(std::move(batched), "batch", jobs, outcomes);
+  complete(std::move(alone), "alone", jobs, outcomes);
   return outcomes;
 }
 
-void WorkerTarget::send(const Request& request, std::vector<Outcome>& outcomes,
-                        std::vector<Request>& again) {
-  const size_t count = request.jobs.size();
-  ArenaLayout layout;
-  std::vector<Job> jobs;
-  Json message = {{"op", request.route == Route::Alone ? "alone" : "batch"},
-                  {"options", request.options},
-                  {"group", request.group}};
-  Json& encoded = message["jobs"];
-  for (const Pending& pending : request.jobs) {
-    jobs.push_back(*pending.job);
-    encoded.push_back(pending.encoded);
-    encoded.back()["runs"] = place_runs(*pending.job, layout);
-    encoded.back()["run_seconds"] = pending.job->run_seconds;
-  }
-  message["arena"] = {{"bytes", layout.bytes()}, {"guards", layout.guards()}};
-  ir::ensure(ftruncate(worker().arena().get(), layout.bytes()) == 0, "arena-size");
-  const Mapping arena(worker().arena().get(), layout.bytes());
-  for (size_t index = 0; index < count; ++index) {
-    write_runs(jobs[index], encoded[index]["runs"], arena.data());
-  }
-
-  std::vector<bool> answered(count);
-  const auto interruption = ask(message, limits_for(jobs), [&](const Json& reply) {
-    const size_t index = reply["job"];
-    answered.at(index) = true;
-    outcomes[request.jobs[index].position] =
-        reply.size() == 1 ? read_runs(jobs[index], encoded[index]["runs"], arena.data())
-                          : failure_in(reply, worker_->take_log());
-  });
-  if (!interruption) {
-    return;
-  }
-
-  // The jobs before the suspects go apart from those after, so none is built more than twice.
-  const size_t first = std::min(interruption->progress.first_job, count - 1);
-  const size_t last = std::clamp(interruption->progress.last_job, first, count - 1);
-  const bool was_killed = interruption->ending == Ending::Killed && request.kills + 1 < kMostKills;
-  const auto resend = [&](size_t from, size_t to, size_t group, int kills) {
-    Request part{request.route, request.options, {}, group, kills};
-    for (size_t index = from; index < to; ++index) {
-      if (!answered[index]) {
-        part.jobs.push_back(request.jobs[index]);
-      }
+void WorkerTarget::complete(Json encoded, const char* operation, std::span<const Job> jobs,
+                            std::span<Outcome> outcomes) {
+  Json request = {{"op", operation}};
+  Json& pending = request["jobs"] = std::move(encoded);
+  for (int kills = 0; !pending.empty();) {
+    ArenaLayout layout;
+    std::vector<Job> sent;
+    for (Json& job : pending) {
+      job["runs"] = place_runs(sent.emplace_back(jobs[job["number"]]), layout);
     }
-    again.push_back(std::move(part));
-  };
-  resend(0, first, request.group, 0);
-  resend(last + 1, count, request.group, 0);
-  if (first < last && request.group > 1 && interruption->ending != Ending::Died) {
-    // Halving would wait out the limit at every level.
-    resend(first, last + 1, 1, 0);
-  } else if (first < last) {
-    const size_t middle = (first + last + 1) / 2;
-    resend(first, middle, request.group, 0);
-    resend(middle, last + 1, request.group, 0);
-  } else if (was_killed) {
-    resend(first, first + 1, request.group, request.kills + 1);
-  } else if (!answered[first]) {
-    outcomes[request.jobs[first].position] = outcome_of(*interruption, worker_->take_log());
+    request["arena"] = {{"bytes", layout.bytes()}, {"guards", layout.guards()}};
+    ir::ensure(ftruncate(worker().arena().get(), layout.bytes()) == 0, "arena-size");
+    const Mapping arena(worker().arena().get(), layout.bytes());
+    for (size_t index = 0; index < sent.size(); ++index) {
+      write_runs(sent[index], pending[index]["runs"], arena.data());
+    }
+
+    const auto settle = [&](size_t index, Outcome outcome) {
+      outcomes[pending.at(index)["number"]] = std::move(outcome);
+      pending[index] = nullptr;
+    };
+    const auto interruption = ask(request, limits_for(sent), [&](const Json& reply) {
+      if (reply.contains("object")) {
+        for (const size_t index : reply["jobs"]) {
+          pending.at(index)["object"] = reply["object"];
+        }
+        return;
+      }
+      const size_t index = reply["job"];
+      settle(index, reply.size() == 1
+                        ? read_runs(sent.at(index), pending[index]["runs"], arena.data())
+                        : failure_in(reply, worker_->take_log()));
+    });
+
+    kills = interruption && interruption->ending == Ending::Killed ? kills + 1 : 0;
+    if (interruption && interruption->progress.first_job < interruption->progress.last_job) {
+      narrow_suspects(pending, *interruption);
+    } else if (interruption && (kills == 0 || kills >= kMostKills) &&
+               !pending.at(interruption->progress.first_job).is_null()) {
+      settle(interruption->progress.first_job, outcome_of(*interruption, worker_->take_log()));
+    }
+    ir::ensure(std::erase(pending.get_ref<Json::array_t&>(), nullptr) > 0 || interruption,
+               "worker-left-jobs");
   }
 }
 
 std::vector<Stage> WorkerTarget::trace(const Job& job, Route route) {
-  const Route taken = route_for(*job.test_case, route);
-  const Json message = {{"op", "trace"},
-                        {"options", encode_options(job.test_case->recipe, taken)},
-                        {"jobs", Json::array({encode_case(*job.test_case, taken)})}};
+  const Json message = {
+      {"op", "trace"},
+      {"jobs", Json::array({encode_job(*job.test_case, route_for(*job.test_case, route))})}};
   std::vector<Stage> stages;
   ask(message, limits_for({job}), [&](const Json& reply) {
     if (reply.contains("stage")) {

@@ -22,7 +22,7 @@ protected:
   virtual Route route_for(const corpus::Case& /*test_case*/, Route wanted) const { return wanted; }
   /// The `function`, `schedule` and `passes` of a job. May throw `ir::Unsupported`.
   virtual Json encode_case(const corpus::Case& test_case, Route route) const = 0;
-  /// All else in the recipe. Jobs share a request only if theirs are equal.
+  /// All else in the recipe. Jobs share a compile only if theirs are equal.
   virtual Json encode_options(const ir::Recipe& recipe, Route route) const = 0;
   virtual ir::Node decode_stage(const Json& function) const = 0;
 
@@ -35,9 +35,10 @@ protected:
   TargetInfo info_;
 
 private:
-  struct Pending;
-  struct Request;
-  void send(const Request& request, std::vector<Outcome>& outcomes, std::vector<Request>& again);
+  Json encode_job(const corpus::Case& test_case, Route route) const;
+  /// Sends the encoded jobs until each has its outcome.
+  void complete(Json encoded, const char* operation, std::span<const Job> jobs,
+                std::span<Outcome> outcomes);
 
   std::unique_ptr<Worker> worker_;
 };

@@ -57,7 +57,7 @@ def _call(function: Any, step: Json, builder: Builder) -> Any:
     return function(*map(builder.plain, step["arguments"][3:]), **builder.attrs(step["keywords"]))
 
 
-def prepare(job: Json, options: Json, after: Listener = _ignore) -> Any:
+def prepare(job: Json, after: Listener = _ignore) -> Any:
     """The module after the job's schedule and passes."""
     source = job["function"]
     is_text = isinstance(source, str)
@@ -77,7 +77,7 @@ def prepare(job: Json, options: Json, after: Listener = _ignore) -> Any:
         progress.enter(step["name"], "schedule")
         path, _, name = step["call"].rpartition(".")
         made = _call(getattr(importlib.import_module(path), name), step, builder)
-        with pass_context(options, after=after):
+        with pass_context(job["options"], after=after):
             module = made(module)
     return module
 

@@ -7,7 +7,9 @@ import mmap
 import os
 import runpy
 import subprocess
+from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import groupby, islice
 from typing import Any, Callable
 
 import numpy as np
@@ -57,76 +59,90 @@ def _load_alone(library: Any, request: Json) -> Runner:
 
 def execute_alone(request: Json) -> None:
     """Builds each job as a user's script would, and calls it through TVM's own JIT."""
-    jobs, options = request["jobs"], request["options"]
+    jobs = request["jobs"]
     for index, job in enumerate(jobs):
         progress.begin("parse", index)
         try:
-            library = compile_module(prepare(job, options), options)
+            library = compile_module(prepare(job), job["options"])
         except Exception as error:
             reply_raised(index, error)
         else:
             run_isolated(jobs, [index], partial(_load_alone, library, request))
 
 
-def _load_batch(symbols: dict[int, str], request: Json) -> Runner:
+def _load_batch(request: Json) -> Runner:
     library = tvm.runtime.load_module(os.path.abspath("batch.so"))
     arena = map_arena(request["arena"])
     table = np.frombuffer(mmap.mmap(-1, TABLE_SLOTS * 8), "uint64")
     table_tensor = from_dlpack(table.__dlpack__())
 
     def run(index: int) -> None:
-        for arguments in request["jobs"][index]["runs"]:
+        job = request["jobs"][index]
+        for arguments in job["runs"]:
             entries = table_entries(address_of(arena), arguments)
             table[: len(entries)] = entries
-            library[symbols[index]](index, table_tensor)
+            library[job["object"]](job["number"], table_tensor)
 
     return run
 
 
-def _compile_group(members: dict[int, Any], options: Json, symbols: dict[int, str]) -> None:
-    """Writes object files for the members that compile, halving the group to find any others."""
-    numbers = list(members)
-    progress.begin("pass", numbers[0], numbers[-1])
-    symbol = f"group{numbers[0]}"
-    try:
-        write_object(compile_module(join(members, symbol), options), symbol + ".o")
-        symbols.update(dict.fromkeys(numbers, symbol))
-    except Exception as error:
-        if len(numbers) == 1:
-            reply_raised(numbers[0], error)
-            return
-        for half in (numbers[: len(numbers) // 2], numbers[len(numbers) // 2 :]):
-            _compile_group({number: members[number] for number in half}, options, symbols)
+def _compile_group(members: dict[int, Any], jobs: list[Json], is_doomed: bool = False) -> bool:
+    """Gives an object file to each member that compiles, halving the group to find the others."""
+    indices = list(members)
+    progress.begin("pass", indices[0], indices[-1])
+    if not is_doomed or len(indices) == 1:
+        first = jobs[indices[0]]
+        symbol = f"group{first['number']}"
+        try:
+            joined = join({jobs[index]["number"]: members[index] for index in indices}, symbol)
+            write_object(compile_module(joined, first["options"]), symbol + ".o")
+        except Exception as error:
+            if len(indices) == 1:
+                reply_raised(indices[0], error)
+                return False
+        else:
+            # The supervisor hands this back if we die, so that the work is not done again.
+            reply({"jobs": indices, "object": symbol})
+            for index in indices:
+                jobs[index]["object"] = symbol
+            return True
+    middle = len(indices) // 2
+    is_doomed = _compile_group({index: members[index] for index in indices[:middle]}, jobs)
+    _compile_group({index: members[index] for index in indices[middle:]}, jobs, is_doomed)
+    return False
+
+
+def _prepared(alike: Iterable[tuple[int, Json]]) -> Iterator[tuple[int, Any]]:
+    for index, job in alike:
+        progress.begin("parse", index)
+        try:
+            yield index, prepare(job)["main"]
+        except Exception as error:
+            reply_raised(index, error)
 
 
 def execute_batch(request: Json) -> None:
     """Builds the jobs in groups. Linking objects takes a third of the time of TVM's JIT."""
-    jobs, options = request["jobs"], request["options"]
-    functions = []
-    for index, job in enumerate(jobs):
-        progress.begin("parse", index)
-        try:
-            functions.append((index, prepare(job, options)["main"]))
-        except Exception as error:
-            reply_raised(index, error)
-    symbols: dict[int, str] = {}
-    for first in range(0, len(functions), request["group"]):
-        _compile_group(dict(functions[first : first + request["group"]]), options, symbols)
-    for index in list(symbols):
+    jobs = request["jobs"]
+    unbuilt = [(index, job) for index, job in enumerate(jobs) if "object" not in job]
+    for (size, _), alike in groupby(unbuilt, lambda each: (each[1]["group"], each[1]["options"])):
+        functions = _prepared(alike)
+        while members := dict(islice(functions, size)):
+            _compile_group(members, jobs)
+    built = [index for index, job in enumerate(jobs) if "object" in job]
+    for index in built:
         if not jobs[index]["runs"]:
             reply({"job": index})
-            del symbols[index]
-    if not symbols:
-        return
-    progress.begin("link", 0, len(jobs) - 1)
-    objects = sorted({symbol + ".o" for symbol in symbols.values()})
-    subprocess.run(["ld", "-shared", "-z", "muldefs", "-o", "batch.so", *objects], check=True)
-    run_isolated(jobs, list(symbols), partial(_load_batch, symbols, request))
+    if runnable := [index for index in built if jobs[index]["runs"]]:
+        progress.begin("link", runnable[0])
+        objects = sorted({jobs[index]["object"] + ".o" for index in runnable})
+        subprocess.run(["ld", "-shared", "-z", "muldefs", "-o", "batch.so", *objects], check=True)
+        run_isolated(jobs, runnable, partial(_load_batch, request))
 
 
 def trace(request: Json) -> None:
     """Sends the function after each step that changes it, up to the packed-call wrapper."""
-    job, options = request["jobs"][0], request["options"]
+    job = request["jobs"][0]
     bodies: list[Any] = []
     unwrapped: list[Any] = []
 
@@ -146,7 +162,7 @@ def trace(request: Json) -> None:
     progress.begin("parse")
     try:
         try:
-            compile_module(prepare(job, options, after), options, before, after)
+            compile_module(prepare(job, after), job["options"], before, after)
         except Exception:
             if not unwrapped:
                 raise
