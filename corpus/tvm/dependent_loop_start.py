@@ -1,0 +1,25 @@
+# /// script
+# dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
+# [tool.tirade]
+# format = 1
+# known.tvm = { verdict = "miscompile", signature = "miscompile: CanonicalizeLoop: FloorDiv", seen = ["0.27.0.post1"] }
+# ///
+
+# A[0] is 0, and must be 1
+import numpy as np
+import tvm
+from tvm.script import tirx as T
+
+
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((1,), "int32")):
+    for i in range(8, 10):
+        for j in range(1, (i + 7) // 8):
+            A[0] = 1
+
+
+lib = tvm.compile(main, target="llvm")
+a = tvm.runtime.tensor(np.array([0], dtype="int32"))
+lib["main"](a)
+expected_a = np.array([1], dtype="int32")
+np.testing.assert_array_equal(a.numpy(), expected_a)

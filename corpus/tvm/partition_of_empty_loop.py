@@ -1,0 +1,28 @@
+# /// script
+# dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
+# [tool.tirade]
+# format = 1
+# known.tvm = { verdict = "miscompile", signature = "miscompile: LoopPartition: branch,equal,likely", seen = ["0.27.0.post1"] }
+# ///
+
+# A[0] is 1, and must be 0
+import numpy as np
+import tvm
+from tvm.script import tirx as T
+
+
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((3,), "int32")):
+    for i in range(3):
+        for j in range(i):
+            if T.likely(not j < 1):
+                T.evaluate(0)
+            else:
+                A[i] = 1
+
+
+lib = tvm.compile(main, target="llvm")
+a = tvm.runtime.tensor(np.full((3,), 0, dtype="int32"))
+lib["main"](a)
+expected_a = np.array([0, 1, 1], dtype="int32")
+np.testing.assert_array_equal(a.numpy(), expected_a)
