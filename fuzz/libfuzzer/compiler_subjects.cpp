@@ -42,7 +42,7 @@ bool keeps_meaning(const corpus::Case& test_case, Compilation compile) {
       oracles::blame_stages(test_case, expectation, stages, sanitized_run());
   if (blame.after) {
     throw ir::InternalError("changed-meaning",
-                            fmt::format("{}: {}\n{}\nbecame\n{}", blame.pass, blame.fault,
+                            fmt::format("{}: {}\n{}\nbecame\n{}", blame.pass, blame.detail,
                                         script::print(blame.before), script::print(blame.after)));
   }
   return !stages.empty();
