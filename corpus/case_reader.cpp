@@ -1,5 +1,6 @@
 #include "corpus/case_reader.h"
 
+#include "compiler/script/relax/values.h"
 #include "corpus/case_reading/array.h"
 #include "corpus/case_reading/reading.h"
 #include "corpus/case_writing/recipe_writer.h"
@@ -20,6 +21,7 @@ const script::Library& case_library() {
     add_schedule_calls(made);
     add_pass_calls(made);
     add_run_calls(made);
+    add_graph_calls(made);
     return made;
   }();
   return library;
@@ -57,7 +59,7 @@ std::vector<script::Member> take_members(const script::Site& site, const script:
   std::erase_if(state.unbuilt, [&](const script::Object* other) {
     return other == &taken || other == taken.origin;
   });
-  return std::move(script::make_module(site, taken.members)->members);
+  return script::linked(std::move(script::make_module(site, taken.members)->members));
 }
 
 ScriptCase to_case(const script::Member& member) {
@@ -67,7 +69,8 @@ ScriptCase to_case(const script::Member& member) {
 }
 
 std::vector<ScriptCase> read_cases(std::string_view text, const std::string& folder) {
-  script::Interpreter interpreter({&case_library(), &script::tir_library()});
+  script::Interpreter interpreter(
+      {&case_library(), &script::tir_library(), &script::relax_library()});
   Reading& state = interpreter.state<Reading>();
   state.folder = folder;
   interpreter.run_tests(interpreter.run(text));

@@ -7,7 +7,7 @@
 
 namespace tirade::corpus {
 
-/// A script's own claim about a buffer after a run.
+/// A script's own claim about a buffer after a run. A graph's results count on from its parameters.
 struct Assertion {
   size_t run = 0;
   size_t parameter = 0;

@@ -1,8 +1,13 @@
 #include "corpus/case_writer.h"
 
+#include "compiler/ir/graph/views.h"
+#include "compiler/ir/walk.h"
 #include "compiler/script/printer.h"
+#include "compiler/script/python/literals.h"
 #include "compiler/script/python/text.h"
+#include "compiler/script/recipe_names.h"
 #include "corpus/case_writing/array_writer.h"
+#include "corpus/case_writing/graph_writer.h"
 #include "corpus/case_writing/recipe_writer.h"
 
 #include <algorithm>
@@ -14,9 +19,10 @@ namespace tirade::corpus {
 namespace {
 
 constexpr const char* kScriptNames[] = {
-    "np",      "tvm",     "T",          "ml_dtypes", "ctypes",       "mmap",       "sys",
-    "guarded", "margins", "subprocess", "tirade",    "faulthandler", "SystemExit", "RuntimeError",
-    "all",     "max",     "float",      "range",     "sch",          "mod",        "lib"};
+    "np",      "tvm",        "T",      "ml_dtypes",    "ctypes",       "mmap", "sys",   "guarded",
+    "margins", "subprocess", "tirade", "faulthandler", "SystemExit",   "I",    "R",     "relax",
+    "Module",  "vm",         "out",    "target",       "RuntimeError", "all",  "tuple", "str",
+    "max",     "float",      "range",  "sch",          "mod",          "lib"};
 
 constexpr std::string_view kGuardedTensor = R"(margins = []
 
@@ -35,19 +41,10 @@ def guarded(shape, dtype, size):
 
 )";
 
-std::string indented(std::string_view lines) {
-  std::string text;
-  for (const char next : lines) {
-    text += (text.empty() || text.back() == '\n') && next != '\n' ? "    " : "";
-    text += next;
-  }
-  return text;
-}
-
 /// The lines, in a script that ends with success if they raise this error.
 std::string excused(std::string_view lines, std::string_view error, std::string_view reason) {
-  return fmt::format("try:\n{}except {}:\n    raise SystemExit(0)  # {}\n", indented(lines), error,
-                     reason);
+  return fmt::format("try:\n{}except {}:\n    raise SystemExit(0)  # {}\n", script::indented(lines),
+                     error, reason);
 }
 
 /// Rounds a tolerance up to three digits.
@@ -55,11 +52,23 @@ double short_tolerance(double tolerance) {
   return tolerance > 0 ? std::strtod(fmt::format("{:.2e}", tolerance * 1.005).c_str(), nullptr) : 0;
 }
 
+bool ends_with_pipeline(const std::vector<ir::Step>& passes) {
+  return !passes.empty() && passes.back().name.text() == script::kTargetPipeline;
+}
+
+std::vector<ir::Step> ported_passes(std::vector<ir::Step> passes, script::Dialect dialect) {
+  if (ends_with_pipeline(passes) && dialect == script::Dialect::Tvm19) {
+    passes.back() = {script::kNamedPipeline, {ir::string_constant("zero")}};
+  }
+  return passes;
+}
+
 class CaseWriter {
 public:
   CaseWriter(const Case& test_case, const ScriptOptions& options)
       : case_(test_case), options_(options), words_(script::spelling(options.dialect)),
-        function_(ir::Function::of(script::ported(test_case.function, options.dialect))) {
+        program_(script::ported(test_case.function, options.dialect)),
+        params_(ir::graph::parameters_of(program_)) {
     for (const char* name : kScriptNames) {
       names_.reserve(name);
     }
@@ -94,9 +103,15 @@ private:
         fmt::format("{}{}{}{}", has_margins ? "import ctypes\n" : "",
                     has_deadline ? "import faulthandler\n" : "", has_margins ? "import mmap\n" : "",
                     has_margins || has_deadline ? "\n" : "");
-    text += fmt::format("{}{}import tvm\nfrom tvm.script import {} as T\n",
-                        needs_bfloat16() ? "import ml_dtypes\n" : "",
-                        has_runs ? "import numpy as np\n" : "", words_.package);
+    text += fmt::format("{}{}import tvm\n", needs_bfloat16() ? "import ml_dtypes\n" : "",
+                        has_runs ? "import numpy as np\n" : "");
+    if (is_graph()) {
+      text += "from tvm import relax\nfrom tvm.script import ir as I\nfrom tvm.script import relax "
+              "as R\n";
+    }
+    if (!is_graph() || uses_loop_level_) {
+      text += fmt::format("from tvm.script import {} as T\n", words_.package);
+    }
     if (has_deadline) {
       text += fmt::format("\nfaulthandler.dump_traceback_later({}, exit=True)\n",
                           options_.deadline_seconds);
@@ -104,21 +119,27 @@ private:
     return text;
   }
 
+  bool is_graph() const { return program_.is(ir::Op::Module); }
+
   bool needs_bfloat16() const {
-    return std::ranges::any_of(case_.inputs, [](const ir::Arguments& run) {
-      return std::ranges::count(run, ir::kBFloat16, &ir::Tensor::type) > 0;
-    });
+    return std::ranges::any_of(
+               options_.expectations,
+               [](const Expectation& e) { return e.value.type() == ir::kBFloat16; }) ||
+           std::ranges::any_of(case_.inputs, [](const ir::Arguments& run) {
+             return std::ranges::count(run, ir::kBFloat16, &ir::Tensor::type) > 0;
+           });
   }
 
   std::string definition() {
     std::string text = script::print(case_.function, options_.dialect);
     // Python compiles no more than 20 nested loops, but TVM's parser takes them from a string.
     const bool is_deep = text.contains("\n" + std::string(size_t{4} * 19, ' '));
-    if (is_deep || !names_.reserve(function_.name)) {
+    uses_loop_level_ = text.contains("T.");
+    if (is_deep || (!is_graph() && !names_.reserve(program_.name()))) {
       module_ = names_.fresh("function").string();
       text = fmt::format("{} = tvm.script.from_source(r'''\n{}''')\n", module_, text);
     } else {
-      module_ = function_.name.string();
+      module_ = is_graph() ? "Module" : program_.name().string();
     }
     return options_.runs
                ? text
@@ -140,20 +161,32 @@ private:
 
   std::string build() {
     std::string lines;
-    if (!case_.recipe.passes.empty() && case_.recipe.schedule.empty()) {
+    std::vector<ir::Step> passes = ported_passes(case_.recipe.passes, options_.dialect);
+    const bool has_pipeline = ends_with_pipeline(passes);
+    const bool is_old = options_.dialect == script::Dialect::Tvm19;
+    passes.resize(passes.size() - (has_pipeline ? 1 : 0));
+    if (!passes.empty() && case_.recipe.schedule.empty() && !is_graph()) {
       module_ =
-          fmt::format("tvm.IRModule({{{}: {}}})", script::quote(function_.name.text()), module_);
+          fmt::format("tvm.IRModule({{{}: {}}})", script::quote(program_.name().text()), module_);
     }
-    for (const ir::Step& pass : case_.recipe.passes) {
+    for (const ir::Step& pass : passes) {
       lines += fmt::format("mod = {}({})\n",
                            pass_expression(pass, options_.dialect, !options_.tirade_target.empty()),
                            module_);
       module_ = "mod";
     }
-    lines += fmt::format("lib = tvm.{}({}, target={})\n", words_.compile, module_,
-                         target_expression(case_.recipe));
+    const std::string target = target_expression(case_.recipe);
+    if (has_pipeline) {
+      lines += fmt::format("target = {}\nlib = tvm.compile({}, target, "
+                           "relax_pipeline=relax.get_default_pipeline(target))\n",
+                           target.starts_with('"') ? "tvm.target.Target(" + target + ")" : target,
+                           module_);
+    } else {
+      lines += fmt::format("lib = {}.{}({}, target={})\n", is_graph() && is_old ? "relax" : "tvm",
+                           words_.compile, module_, target);
+    }
     const std::string context = context_expression(case_.recipe, options_.dialect);
-    return context.empty() ? lines : fmt::format("with {}:\n{}", context, indented(lines));
+    return context.empty() ? lines : fmt::format("with {}:\n{}", context, script::indented(lines));
   }
 
   std::string runs() {
@@ -168,11 +201,16 @@ private:
     if (options_.checks_margins) {
       text += fmt::format(kGuardedTensor, words_.from_dlpack);
     }
-    for (const ir::Node& param : function_.params) {
+    text += is_graph() ? "vm = relax.VirtualMachine(lib, tvm.cpu())\n" : "";
+    for (const ir::Node& param : params_) {
       std::string name = ir::defined_name(param).string();
       std::ranges::transform(name, name.begin(),
                              [](char c) { return c >= 'A' && c <= 'Z' ? c | 0x20 : c; });
       variables_.push_back(names_.fresh(script::to_identifier(name)).string());
+    }
+    if (is_graph()) {
+      const std::vector<std::string> results = graph_results(program_);
+      variables_.insert(variables_.end(), results.begin(), results.end());
     }
     for (size_t number = 0; number < case_.inputs.size(); ++number) {
       text += (number > 0 ? "\n" : "") + run(number);
@@ -195,11 +233,11 @@ private:
   }
 
   std::string argument(const ir::Tensor& value, size_t parameter, std::string& lines) {
-    const ir::Node& param = function_.params[parameter];
+    const ir::Node& param = params_[parameter];
     if (param.is(ir::Op::Var) && value.shape().empty()) {
       // TVM passes every integer as an int64.
       return value.type() == ir::kUInt64 ? std::to_string(value.integer(0))
-                                         : number_literal(value, 0);
+                                         : script::number_literal(value, 0);
     }
     const std::string& variable = variables_[parameter];
     const std::string source = array(value, variable + "_np", lines);
@@ -224,7 +262,7 @@ private:
 
   std::string run(size_t number) {
     const ir::Arguments& values = case_.inputs[number];
-    ir::ensure(values.size() == function_.params.size(), "case-argument-count");
+    ir::ensure(values.size() == params_.size(), "case-argument-count");
     std::string lines;
     std::vector<std::string> arguments;
     for (size_t parameter = 0; parameter < values.size(); ++parameter) {
@@ -233,8 +271,11 @@ private:
     // 0.19 exports a lone function under no name of its own.
     const bool by_name = options_.dialect != script::Dialect::Tvm19;
     const std::string call =
-        fmt::format("lib{}({})\n", by_name ? "[" + script::quote(function_.name.text()) + "]" : "",
-                    script::join(arguments));
+        is_graph() ? fmt::format("out = vm[{}]({})\n", script::quote(program_.name().text()),
+                                 graph_arguments(program_, arguments))
+                   : fmt::format("lib{}({})\n",
+                                 by_name ? "[" + script::quote(program_.name().text()) + "]" : "",
+                                 script::join(arguments));
     lines += options_.expects_assertion
                  ? excused(call, "RuntimeError", "The program's assertion must fail.")
                  : call;
@@ -243,8 +284,11 @@ private:
           "assert all((margin == 0xA5).all() for margin in margins), \"a write out of bounds\"\n";
     }
     for (const Expectation& expectation : options_.expectations) {
-      if (expectation.run == number &&
-          function_.params.at(expectation.parameter).is(ir::Op::Buffer)) {
+      const size_t position = expectation.parameter;
+      const bool is_array = position < params_.size()
+                                ? params_[position].is(ir::Op::Buffer)
+                                : position < variables_.size() && !variables_[position].empty();
+      if (expectation.run == number && is_array) {
         lines += assertion(expectation);
       }
     }
@@ -253,6 +297,9 @@ private:
 
   std::string assertion(const Expectation& expectation) {
     const std::string& variable = variables_[expectation.parameter];
+    const size_t results_before = expectation.parameter - params_.size();
+    const std::string stem =
+        expectation.parameter < params_.size() ? variable : std::to_string(results_before);
     const ir::Tensor& value = expectation.value;
     ir::Tensor compared(ir::kBool, value.shape());
     ir::Tensor tolerance(ir::kFloat64, value.shape());
@@ -266,19 +313,24 @@ private:
         tolerance.set_real(index, *levels.insert(short_tolerance(allowed)).first);
       }
     }
+    std::string lines;
+    // A graph's result may be wrong in its very shape or dtype.
+    if (expectation.parameter >= params_.size()) {
+      lines = fmt::format("assert (tuple({0}.shape), str({0}.dtype)) == ({1}, \"{2}\")\n", variable,
+                          shape_literal(value.shape()), to_string(value.type()));
+    }
     if (levels.empty()) {
-      return {};
+      return lines;
     }
     const bool is_exact = *levels.rbegin() == 0;
     const bool is_bfloat = value.type() == ir::kBFloat16;
-    std::string lines;
     std::string suffix = is_bfloat || !is_exact ? ".astype(\"float64\")" : "";
     const std::string mask =
-        skips_some ? "[" + array(compared, "compared_" + variable, lines, true) + "]" : "";
+        skips_some ? "[" + array(compared, "compared_" + stem, lines, true) + "]" : "";
     suffix += mask;
     const std::string sides =
         fmt::format("{}.numpy(){}{}, {}{}", variable, is_bfloat ? ".view(ml_dtypes.bfloat16)" : "",
-                    suffix, array(value, "expected_" + variable, lines, true), suffix);
+                    suffix, array(value, "expected_" + stem, lines, true), suffix);
     if (is_exact) {
       return lines + fmt::format("np.testing.assert_array_equal({})\n", sides);
     }
@@ -286,7 +338,7 @@ private:
       return lines + fmt::format("np.testing.assert_allclose({}, rtol=0, atol={})\n", sides,
                                  *levels.begin());
     }
-    const std::string atol = array(tolerance, "tolerance_" + variable, lines, true) + mask;
+    const std::string atol = array(tolerance, "tolerance_" + stem, lines, true) + mask;
     return lines + fmt::format("assert np.allclose({}, 0, {}, equal_nan=True), {}.numpy()\n", sides,
                                atol, variable);
   }
@@ -294,11 +346,13 @@ private:
   const Case& case_;
   const ScriptOptions& options_;
   const script::Spelling& words_;
-  ir::Function function_;
+  ir::Node program_;
+  ir::Nodes params_;
   ir::NameSupply names_;
   /// The expression for the function or module, as far as the script has taken it.
   std::string module_;
-  /// For each parameter, its tensor's name.
+  bool uses_loop_level_ = false;
+  /// For each parameter its tensor's name, and then the expression for each result of a graph.
   std::vector<std::string> variables_;
   std::unordered_map<std::string, std::string> helpers_;
 };
@@ -311,6 +365,7 @@ std::string write_case(const Case& test_case, const ScriptOptions& options) {
 
 Case as_written(Case test_case, script::Dialect dialect) {
   test_case.function = script::ported(test_case.function, dialect);
+  test_case.recipe.passes = ported_passes(std::move(test_case.recipe.passes), dialect);
   number_results(test_case.recipe.schedule);
   return test_case;
 }

@@ -8,7 +8,7 @@
 
 namespace tirade::corpus {
 
-/// What one buffer must hold after one run.
+/// What one buffer must hold after one run. A graph's results count on from its parameters.
 struct Expectation {
   size_t run = 0;
   size_t parameter = 0;

@@ -7,6 +7,7 @@ namespace tirade::script {
 namespace {
 
 constexpr Spelling kOldest{.release = "0.19",
+                           .minor = 19,
                            .package = "tir",
                            .schedule_package = "tir",
                            .decorator = "@T.prim_func",
@@ -22,10 +23,13 @@ constexpr Spelling kOldest{.release = "0.19",
                            .compile = "build",
                            .empty = "nd.empty",
                            .tensor = "nd.array",
-                           .from_dlpack = "nd.from_dlpack"};
+                           .from_dlpack = "nd.from_dlpack",
+                           .result_types = "sinfo_args",
+                           .has_tir_vars = true};
 
-constexpr Spelling modern(std::string_view release, bool has_bit_nodes) {
+constexpr Spelling modern(std::string_view release, int minor) {
   return {.release = release,
+          .minor = minor,
           .package = "tirx",
           .schedule_package = "s_tir",
           .decorator = "@T.prim_func(s_tir=True)",
@@ -37,15 +41,17 @@ constexpr Spelling modern(std::string_view release, bool has_bit_nodes) {
           .has_let = true,
           .has_loop_steps = true,
           .has_new_functions = true,
-          .has_bit_nodes = has_bit_nodes,
+          .has_bit_nodes = minor >= 27,
           .compile = "compile",
           .empty = "runtime.empty",
           .tensor = "runtime.tensor",
-          .from_dlpack = "runtime.from_dlpack"};
+          .from_dlpack = "runtime.from_dlpack",
+          .result_types = minor >= 26 ? "ty_args" : "sinfo_args",
+          .has_tir_vars = minor < 26};
 }
 
-constexpr Spelling kSpellings[] = {kOldest, modern("0.25", false), modern("0.26", false),
-                                   modern("0.27", true)};
+constexpr Spelling kSpellings[] = {kOldest, modern("0.25", 25), modern("0.26", 26),
+                                   modern("0.27", 27)};
 
 std::optional<std::pair<unsigned, unsigned>> major_and_minor(std::string_view version) {
   std::pair<unsigned, unsigned> parts;

@@ -18,6 +18,7 @@ inline constexpr Dialect kNewestDialect = Dialect::Tvm27;
 /// What differs between the releases.
 struct Spelling {
   std::string_view release;
+  int minor; ///< The number after the point.
   /// The package of the loop-level IR, and that of blocks and schedules. They also prefix the names
   /// of attributes, passes and options.
   std::string_view package, schedule_package;
@@ -35,6 +36,9 @@ struct Spelling {
   bool has_bit_nodes;
   /// Functions in `tvm`: to compile a module, and to make a tensor new, as a copy or as a view.
   std::string_view compile, empty, tensor, from_dlpack;
+  /// In Relax: the keyword for a packed call's result, and whether `call_tir` takes scalars.
+  std::string_view result_types;
+  bool has_tir_vars;
 };
 
 const Spelling& spelling(Dialect dialect);

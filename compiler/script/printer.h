@@ -5,9 +5,9 @@
 
 namespace tirade::script {
 
-/// TVMScript for any node: a decorated function, statements, or an expression. Reading a printed
-/// function gives back `ported(function, dialect)`. Throws `ir::Unsupported` for what the dialect
-/// cannot say.
+/// TVMScript for any node: a module, a decorated function, statements, or an expression. Reading a
+/// printed function gives back `ported(function, dialect)`. Throws `ir::Unsupported` for what the
+/// dialect cannot say.
 std::string print(const ir::Node& node, Dialect dialect = kNewestDialect);
 
 /// The function as the dialect can say it, which is mostly the function itself. A definition is

@@ -19,7 +19,7 @@ constexpr std::string_view kPrimitives =
 
 constexpr std::string_view kLoopPasses =
     "AnnotateEntryFunc BF16ComputeLegalize CommonSubexprElim ConvertSSA FlattenBuffer "
-    "InlinePrivateFunctions NarrowDataType RemoveAssume RemoveNoOp StmtSimplify StorageRewrite "
+    "NarrowDataType RemoveAssume RemoveNoOp StmtSimplify StorageRewrite "
     "UnrollLoop VectorizeLoop VerifyMemory ConvertForLoopsToSerial StorageFlatten "
     "ReduceBranchingThroughOvercompute";
 
@@ -31,6 +31,16 @@ constexpr std::string_view kBlockPasses =
     "LowerCrossThreadReduction LowerInitBlock LowerMatchBuffer LowerOpaqueBlock "
     "ManifestSharedMemoryLocalStage PlanAndUpdateBufferAllocationLocation RemoveStoreUndef "
     "RenormalizeSplitPattern RewriteUnsafeSelect UnifyThreadBinding UseAssumeToReduceBranches";
+
+constexpr std::string_view kGraphPasses =
+    "AdjustMatmulOrder AnnotateTIROpPattern AttachGlobalSymbol CallTIRRewrite CanonicalizeBindings "
+    "CombineParallelMatmul ComputePrimValue ConvertToDataflow DataflowUseInplaceCalls "
+    "DeadCodeElimination DecomposeOpsForInference EliminateCommonSubexpr ExpandMatmulOfSum "
+    "ExpandTupleArguments FoldConstant FuseOps FuseTIR FuseTransposeMatmul InlinePrivateFunctions "
+    "KillAfterLastUse LambdaLift LegalizeOps LowerAllocTensor Normalize NormalizeGlobalVar "
+    "OptimizeLayoutTransform RemovePurityChecking RemoveRedundantReshape RemoveUnusedOutputs "
+    "RemoveUnusedParameters ReorderPermuteDimsAfterConcat ReorderTakeAfterMatmul "
+    "RewriteDataflowReshape StaticPlanBlockMemory ToNonDataflow TopologicalSort";
 
 constexpr std::string_view kOnlyOld =
     "set_axis_separator ConvertForLoopsToSerial StorageFlatten ReduceBranchingThroughOvercompute";
@@ -59,7 +69,9 @@ std::string_view name_in(Dialect dialect, std::string_view name) {
 
 std::string_view package_of(ir::Name pass, Dialect dialect) {
   const Spelling& words = spelling(dialect);
-  return among(pass.text(), kBlockPasses) ? words.schedule_package : words.package;
+  return among(pass.text(), kGraphPasses)   ? "relax"
+         : among(pass.text(), kBlockPasses) ? words.schedule_package
+                                            : words.package;
 }
 
 void require(bool is_known, std::string_view kind, ir::Name name, Dialect dialect) {
@@ -77,7 +89,8 @@ ir::Name primitive_named(std::string_view method) {
 
 ir::Name pass_named(std::string_view function) {
   const std::string_view name = newest_name(function);
-  return among(name, kLoopPasses) || among(name, kBlockPasses) ? name : "";
+  return among(name, kLoopPasses) || among(name, kBlockPasses) || among(name, kGraphPasses) ? name
+                                                                                            : "";
 }
 
 ir::Name option_named(std::string_view prefixed) {
@@ -93,13 +106,17 @@ std::string primitive_spelling(ir::Name primitive, Dialect dialect) {
 }
 
 std::string pass_spelling(ir::Name pass, Dialect dialect) {
+  if (pass.text() == kNamedPipeline) {
+    return "tvm.relax." + pass.string();
+  }
   require(!pass.empty() && pass_named(pass.text()) == pass, "pass", pass, dialect);
   return fmt::format("tvm.{}.transform.{}", package_of(pass, dialect),
                      name_in(dialect, pass.text()));
 }
 
 std::string pass_info_name(ir::Name pass, Dialect dialect) {
-  return pass.text().contains('.')
+  // Relax's passes have no prefix.
+  return pass.text().contains('.') || among(pass.text(), kGraphPasses)
              ? pass.string()
              : fmt::format("{}.{}", package_of(pass, dialect), name_in(dialect, pass.text()));
 }

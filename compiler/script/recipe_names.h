@@ -9,6 +9,12 @@
 // the primitives and passes listed here are ever called; all keep a program's meaning.
 namespace tirade::script {
 
+/// Two steps among a graph's passes stand for pipelines. The first is applied as a pass, and takes
+/// the pipeline's name. The second comes last, and is for the build to use in place of its own; in
+/// 0.19, which lacks it, the pipeline "zero" does the same work.
+inline constexpr std::string_view kNamedPipeline = "get_pipeline";
+inline constexpr std::string_view kTargetPipeline = "get_default_pipeline";
+
 /// The method of `Schedule`, such as `get_block`, and the path of a pass, such as
 /// `tvm.s_tir.transform.LoopPartition`. Both throw `ir::Unsupported` if the release has none.
 std::string primitive_spelling(ir::Name primitive, Dialect dialect);

@@ -31,6 +31,9 @@ public:
       if (doubt) {
         member.doubts.push_back(*doubt);
       }
+      if (std::ranges::count(steps, ir::Name(script::kTargetPipeline), &ir::Step::name) != 0) {
+        call.decline("a target's pipeline, applied outside the build");
+      }
     }
     return reading(call).unbuilt.emplace_back(result);
   }
@@ -171,6 +174,24 @@ Value call_pass(const Call& call) {
   return passes;
 }
 
+Value call_pipeline(const Call& call) {
+  Passes* passes = call.make<Passes>();
+  const Value* given = call.find(0, "name");
+  const ir::Name name = call.last_name() == script::kTargetPipeline ? ""
+                        : given                                     ? call.text(*given)
+                                                                    : "zero";
+  if (name.empty()) {
+    passes->steps.push_back({.name = script::kTargetPipeline, .span = call.span});
+  } else if (name.text() == "zero") {
+    passes->steps.push_back({.name = script::kNamedPipeline,
+                             .arguments = {ir::string_constant(name)},
+                             .span = call.span});
+  } else {
+    passes->doubt.emplace("the pipeline " + name.string(), call.span);
+  }
+  return passes;
+}
+
 Value call_sequential(const Call& call) {
   Passes* all = call.make<Passes>();
   for (const Value& value : call.items(call.get(0, "passes"))) {
@@ -197,6 +218,16 @@ void apply_contexts(const Site& site, Member& member) {
   }
 }
 
+void apply_pipeline(const Site& site, const Value& pipeline, Member& member) {
+  const Passes* passes = as<Passes>(pipeline);
+  if (passes && passes->steps.size() == 1 &&
+      passes->steps[0].name.text() == script::kTargetPipeline) {
+    member.recipe.passes.push_back(passes->steps[0]);
+  } else if (!among(script::text_of(pipeline), "default default_build")) {
+    member.doubts.emplace_back("a pipeline of the script's own", site.span);
+  }
+}
+
 void apply_target(const Site& site, const Value& target, Member& member) {
   const Context* context = as<Context>(target);
   Member options = context ? context->options : Member();
@@ -207,11 +238,16 @@ void apply_target(const Site& site, const Value& target, Member& member) {
 }
 
 void add_pass_calls(script::Library& library) {
-  library.aliases.insert({{"tirade", "tirade"}, {"tvm.ir.transform", "tvm.transform"}});
+  library.aliases.insert({{"tirade", "tirade"},
+                          {"tvm.relax.pipeline", "tvm.relax"},
+                          {"tvm.ir.transform", "tvm.transform"}});
   library.callees.insert({
       {"tvm.tir.transform.*", call_pass},
       // The built-in compiler's passes that TVM has no name for.
       {"tirade.passes.*", call_pass},
+      {"tvm.relax.transform.*", call_pass},
+      {"tvm.relax.get_pipeline", call_pipeline},
+      {"tvm.relax.get_default_pipeline", call_pipeline},
       {"tvm.transform.PrintIR", call_pass},
       {"tvm.transform.Sequential", call_sequential},
       {"tvm.transform.PassContext", call_pass_context},

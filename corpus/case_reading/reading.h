@@ -34,12 +34,27 @@ void apply_target(const script::Site& site, const script::Value& target, script:
 ir::Node step_argument(const script::Site& site, const script::Value& value);
 ir::Step make_step(const script::Call& call, ir::Name name);
 
+/// Adds the passes of a build's `relax_pipeline`.
+void apply_pipeline(const script::Site& site, const script::Value& pipeline,
+                    script::Member& member);
+
+/// The position in `Reading::builds` of the member's case, which is added if it is new.
+size_t add_build(const script::Site& site, const script::Member& member);
+
+/// What building a module with graphs gives; it is also the virtual machine that runs them.
+script::Value build_graphs(const script::Site& site, const script::Member& member);
+
+/// Records that a result of a graph's run equals `expected`, if `result` is one.
+bool claim_graph_result(const script::Site& site, const script::Value& result,
+                        const script::Value& expected, double rtol, double atol);
+
 ScriptCase to_case(const script::Member& member);
 
 /// Each adds a family of calls.
 void add_schedule_calls(script::Library& library);
 void add_pass_calls(script::Library& library);
 void add_run_calls(script::Library& library);
+void add_graph_calls(script::Library& library);
 void add_file_calls(script::Library& library);
 
 } // namespace tirade::corpus

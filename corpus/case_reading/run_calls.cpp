@@ -147,24 +147,6 @@ private:
   }
 };
 
-size_t add_build(const Site& site, const Member& member) {
-  std::vector<ScriptCase>& builds = reading(site).builds;
-  ScriptCase made = to_case(member);
-  site.interpreter.spend(builds.size() / 16 + member.function.size() / 16, site.span);
-  const auto same = std::ranges::find_if(builds, [&](const ScriptCase& other) {
-    return other.test_case.function == made.test_case.function &&
-           other.test_case.recipe == made.test_case.recipe;
-  });
-  if (same == builds.end()) {
-    builds.push_back(std::move(made));
-    return builds.size() - 1;
-  }
-  if (same->unknown_calls.empty()) {
-    same->unknown_calls = made.unknown_calls;
-  }
-  return same - builds.begin();
-}
-
 /// `build` and `compile`; and `lower`, which gives a module that can be built in turn.
 Value call_build(const Call& call) {
   const Value& source = call.get(0, call.find(0, "inputs") ? "inputs" : "mod");
@@ -178,14 +160,15 @@ Value call_build(const Call& call) {
     if (target && call.last_name() != "lower") {
       apply_target(call, *target, member);
     }
-    for (const char* keyword : {"pipeline", "tir_pipeline"}) {
-      const Value* pipeline = call.find(Call::kByKeyword, keyword);
-      if (pipeline && script::text_of(*pipeline) != "default") {
-        member.doubts.emplace_back("a pipeline of the script's own", call.span);
+    for (const char* keyword : {"pipeline", "relax_pipeline", "tir_pipeline", "params"}) {
+      if (const Value* pipeline = call.find(Call::kByKeyword, keyword)) {
+        apply_pipeline(call, *pipeline, member);
       }
     }
     if (!member.function) {
       reading(call).declined.push_back(member.doubts.front());
+    } else if (member.is_graph) {
+      return build_graphs(call, member);
     } else if (call.last_name() != "lower") {
       auto* function = call.make<BuiltFunction>(add_build(call, member), member.function);
       module->functions.emplace_back(member.key, function);
@@ -220,50 +203,72 @@ Value call_empty(const Call& call) {
                     new_tensor(call, to_dtype(call, ir::Name(to_string(type.element()))), shape));
 }
 
-const Array* run_result(const Value& value) {
-  const Array* array = as<Array>(value);
-  return array && array->is_whole() && array->storage->last_run ? array : nullptr;
+/// Records that a buffer equals `expected` after a run, if `actual` is such a buffer.
+bool claim_buffer(const Site& site, const Value& actual, const Value& expected, double rtol,
+                  double atol) {
+  const Array* result = as<Array>(actual);
+  const Array* other = as<Array>(expected);
+  if (!result || !result->is_whole() || !result->storage->last_run ||
+      (other && other->storage->is_stale)) {
+    return false;
+  }
+  const auto [build, run, parameter] = *result->storage->last_run;
+  ScriptCase& built = reading(site).builds[build];
+  // The script may have reshaped the result before comparing it.
+  ir::Tensor claimed = built.test_case.inputs[run][parameter];
+  const ir::Tensor wanted = to_array(site, expected).values(site, result->shape, claimed.type());
+  std::ranges::copy(wanted.bytes(), claimed.bytes().begin());
+  built.assertions.push_back({run, parameter, std::move(claimed), rtol, atol, site.span});
+  return true;
 }
 
 /// Records the claim that one side, a run's result, equals the other. If we cannot compute that,
 /// there is no claim to check, and nothing else is affected.
 Value call_assertion(const Call& call) {
-  const Value* actual = call.find(0, "actual");
-  const Value* desired = call.find(1, "desired");
-  Value outcome = call.make<script::Unknown>("the outcome of a comparison", call.span);
-  if (actual && desired && run_result(*desired) &&
-      !(run_result(*actual) && run_result(*actual)->storage->is_stale)) {
-    std::swap(actual, desired);
-  }
-  const Array* result = actual && desired ? run_result(*actual) : nullptr;
-  if (!result || call.interpreter.doubt()) {
-    return outcome;
-  }
-  const auto [build, run, parameter] = *result->storage->last_run;
-  ScriptCase& built = reading(call).builds[build];
-  const ir::Tensor& before = built.test_case.inputs[run][parameter];
   const bool is_exact = !call.last_name().ends_with("allclose");
   const bool is_loose = call.last_name() == "allclose";
-  const double usual_atol = is_loose ? 1e-8 : call.callee.text().starts_with("tvm.") ? 1e-7 : 0;
   const auto tolerance = [&](size_t position, const char* keyword, double usual) {
     const Value* given = call.find(position, keyword);
     return is_exact ? 0 : given ? call.real(*given) : usual;
   };
   try {
-    // The script may have reshaped the result before comparing it.
-    const ir::Tensor wanted = to_array(call, *desired).values(call, result->shape, before.type());
-    ir::Tensor expected = before;
-    std::ranges::copy(wanted.bytes(), expected.bytes().begin());
-    built.assertions.push_back({run, parameter, std::move(expected),
-                                tolerance(2, "rtol", is_loose ? 1e-5 : 1e-7),
-                                tolerance(3, "atol", usual_atol), call.span});
+    const double rtol = tolerance(2, "rtol", is_loose ? 1e-5 : 1e-7);
+    const double atol = tolerance(3, "atol",
+                                  is_loose                                 ? 1e-8
+                                  : call.callee.text().starts_with("tvm.") ? 1e-7
+                                                                           : 0);
+    const auto claim = [&](const Value& result, const Value& expected) {
+      return claim_graph_result(call, result, expected, rtol, atol) ||
+             claim_buffer(call, result, expected, rtol, atol);
+    };
+    if (!call.interpreter.doubt() && !claim(call.get(0, "actual"), call.get(1, "desired"))) {
+      claim(call.get(1, "desired"), call.get(0, "actual"));
+    }
   } catch (const ir::Unsupported&) {
     call.interpreter.spend(100, call.span);
   }
-  return outcome;
+  return call.make<script::Unknown>("the outcome of a comparison", call.span);
 }
 
 } // namespace
+
+size_t add_build(const Site& site, const Member& member) {
+  std::vector<ScriptCase>& builds = reading(site).builds;
+  ScriptCase made = to_case(member);
+  site.interpreter.spend(builds.size() / 16 + member.function.size() / 16, site.span);
+  const auto same = std::ranges::find_if(builds, [&](const ScriptCase& other) {
+    return other.test_case.function == made.test_case.function &&
+           other.test_case.recipe == made.test_case.recipe;
+  });
+  if (same == builds.end()) {
+    builds.push_back(std::move(made));
+    return builds.size() - 1;
+  }
+  if (same->unknown_calls.empty()) {
+    same->unknown_calls = made.unknown_calls;
+  }
+  return same - builds.begin();
+}
 
 void add_run_calls(script::Library& library) {
   library.aliases.insert({{"tvm.nd", "tvm.runtime"},
@@ -275,6 +280,7 @@ void add_run_calls(script::Library& library) {
   library.callees.insert({
       {"tvm.build", call_build},
       {"tvm.compile", call_build},
+      {"tvm.relax.build", call_build},
       {"tvm.lower", call_build},
       {"tvm.runtime.array", call_tensor},
       {"tvm.runtime.tensor", call_tensor},

@@ -170,7 +170,7 @@ private:
   void work_on(const Site& site, ir::Name name) {
     const Member* member = find(name);
     const size_t chosen = member ? member - members.data() : 0;
-    if ((!counts_ || chosen != current_) && member && member->function) {
+    if ((!counts_ || chosen != current_) && member && member->function && !member->is_graph) {
       site.interpreter.spend(member->function.size() / 16, site.span);
       counts_.emplace(member->recipe.schedule.empty() ? member->function : ir::none());
     }
@@ -201,7 +201,7 @@ private:
       throw call.interpreter.doubt()->error();
     }
     if (is_lost_ || !counts_ || !members[current_].recipe.passes.empty()) {
-      call.decline("a schedule step after a pass, or after one that is not known");
+      call.decline("a schedule step on a graph, after a pass, or after one that is not known");
     }
     std::vector<ir::Step>& steps = members[current_].recipe.schedule;
     steps.push_back(make_step(call, primitive));

@@ -1,10 +1,10 @@
 #include "corpus/case_writing/array_writer.h"
 
+#include "compiler/script/python/literals.h"
 #include "compiler/script/python/text.h"
 
 #include <algorithm>
 #include <cmath>
-#include <cstdlib>
 #include <fmt/core.h>
 
 namespace tirade::corpus {
@@ -14,18 +14,13 @@ constexpr size_t kLineWidth = 96;
 /// Up to this many elements, the plain list is the easiest to read.
 constexpr size_t kShortArray = 24;
 
-int64_t bits_of(ir::Type type, double value) {
-  ir::Tensor one(type, {});
-  one.set_real(0, value);
-  return one.integer(0);
-}
-
 /// Whether a NaN has a payload, which no float literal can give it.
 bool has_odd_nan(const ir::Tensor& tensor) {
   for (size_t index = 0; tensor.type().is_float() && index < tensor.size(); ++index) {
     const double value = tensor.real(index);
     if (std::isnan(value) &&
-        tensor.integer(index) != bits_of(tensor.type(), std::copysign(std::nan(""), value))) {
+        tensor.integer(index) !=
+            script::bits_of(tensor.type(), std::copysign(std::nan(""), value))) {
       return true;
     }
   }
@@ -50,55 +45,7 @@ std::string subscript_of(const std::vector<int64_t>& shape, size_t index) {
   return "[" + script::join(parts) + "]";
 }
 
-/// The nested lists, broken into lines that continue at an indentation of four.
-std::string nested_lists(const ir::Tensor& tensor) {
-  const auto brackets = [&](size_t boundary) {
-    size_t count = 0;
-    size_t span = 1;
-    for (size_t axis = tensor.shape().size(); axis-- > 0;) {
-      count += boundary % (span *= tensor.shape()[axis]) == 0 ? 1 : 0;
-    }
-    return count;
-  };
-  std::string text;
-  size_t line_start = 0;
-  for (size_t index = 0; index < tensor.size(); ++index) {
-    const std::string item = std::string(brackets(index), '[') + number_literal(tensor, index) +
-                             std::string(brackets(index + 1), ']');
-    if (index > 0 && text.size() - line_start + item.size() > kLineWidth - 6) {
-      line_start = (text += ",\n").size();
-      text += "     ";
-    } else if (index > 0) {
-      text += ", ";
-    }
-    text += item;
-  }
-  return text;
-}
-
 } // namespace
-
-std::string number_literal(const ir::Tensor& tensor, size_t index) {
-  const ir::Type type = tensor.type();
-  const int64_t bits = tensor.integer(index);
-  if (!type.is_float()) {
-    return type.is_bool()     ? bits != 0 ? "True" : "False"
-           : type.is_signed() ? std::to_string(bits)
-                              : std::to_string(static_cast<uint64_t>(bits));
-  }
-  const double value = tensor.real(index);
-  if (!std::isfinite(value)) {
-    return std::string(std::signbit(value) ? "-" : "") + (std::isnan(value) ? "np.nan" : "np.inf");
-  }
-  // Short dyadic values are written in full: 0.375, not the 0.376 that float16 could also take.
-  for (int digits = 6; type != ir::kFloat64 && digits < 10; ++digits) {
-    const double shorter = std::strtod(fmt::format("{:.{}g}", value, digits).c_str(), nullptr);
-    if (bits_of(type, shorter) == bits) {
-      return script::real_literal(shorter);
-    }
-  }
-  return script::real_literal(value);
-}
 
 std::string dtype_literal(ir::Type type) {
   return type == ir::kBFloat16 ? "ml_dtypes.bfloat16" : script::quote(to_string(type));
@@ -138,17 +85,18 @@ ArrayText array_text(const ir::Tensor& tensor) {
   const size_t usual = commonest(shown);
   const size_t allowed =
       shown.size() > kShortArray && !as_bits ? std::min<size_t>(shown.size() / 16, 64) : 0;
-  ArrayText filled{fmt::format("np.full({}, {}, {}", shape, number_literal(shown, usual), ending)};
+  ArrayText filled{
+      fmt::format("np.full({}, {}, {}", shape, script::number_literal(shown, usual), ending)};
   for (size_t index = 0; index < shown.size() && filled.exceptions.size() <= allowed; ++index) {
     if (shown.integer(index) != shown.integer(usual)) {
       filled.exceptions.emplace_back(subscript_of(shown.shape(), index),
-                                     number_literal(shown, index));
+                                     script::number_literal(shown, index));
     }
   }
   if (filled.exceptions.size() <= allowed && shown.size() > 1) {
     return filled;
   }
-  const std::string lists = nested_lists(shown);
+  const std::string lists = script::nested_lists(shown);
   return {lists.size() + ending.size() < kLineWidth - 20
               ? fmt::format("np.array({}, {}", lists, ending)
               : fmt::format("np.array(\n    {},\n    {}", lists, ending)};

@@ -6,9 +6,6 @@
 
 namespace tirade::corpus {
 
-/// One element as a Python number, with the fewest digits that give it back.
-std::string number_literal(const ir::Tensor& tensor, size_t index);
-
 /// `"int32"`, or what else NumPy needs for the type.
 std::string dtype_literal(ir::Type type);
 std::string shape_literal(const std::vector<int64_t>& shape);

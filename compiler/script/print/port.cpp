@@ -2,6 +2,7 @@
 #include "compiler/ir/walk.h"
 #include "compiler/script/printer.h"
 #include "compiler/script/python/text.h"
+#include "compiler/script/python/value.h"
 
 #include <utility>
 
@@ -11,9 +12,9 @@ namespace {
 using ir::Node;
 using ir::Op;
 
-ir::Name printable(ir::Name name) {
+ir::Name printable(ir::Name name, std::string_view reserved) {
   const std::string identifier = to_identifier(name.text());
-  return identifier == "T" || identifier == "range" ? identifier + "_" : identifier;
+  return among(identifier, reserved) ? identifier + "_" : identifier;
 }
 
 /// The variable of a `Let`, and a symbol in a buffer's shape, are declared at the top of the
@@ -23,17 +24,18 @@ bool is_declared_first(const Node& leaf, const Node& owner) {
 }
 
 Node with_printable_names(const Node& function) {
+  const char* reserved = function.is(Op::Graph) ? "T R cls Module float" : "T range float";
   std::optional<ir::NameSupply> supply;
   std::unordered_set<ir::Name> defined;
   std::unordered_set<ir::Name> declared;
   const auto define = [&](const Node& leaf, const Node& owner, bool hides) {
     const bool first = is_declared_first(leaf, owner);
     ir::Name name = leaf.name();
-    if (hides || printable(name) != name || (first ? defined : declared).contains(name)) {
+    if (hides || printable(name, reserved) != name || (first ? defined : declared).contains(name)) {
       if (!supply) {
         supply.emplace(function);
       }
-      name = supply->fresh(printable(name));
+      name = supply->fresh(printable(name, reserved));
     }
     defined.insert(name);
     if (first) {
@@ -41,10 +43,11 @@ Node with_printable_names(const Node& function) {
     }
     return leaf.with_payload(name);
   };
-  const auto use = [](const Node& leaf, const Node&, const Node& definition, const Node&) {
-    return leaf.with_payload(definition ? definition.name() : printable(leaf.name()));
+  const auto use = [&](const Node& leaf, const Node&, const Node& definition, const Node&) {
+    return leaf.with_payload(definition ? definition.name() : printable(leaf.name(), reserved));
   };
-  return ir::resolve_names(function, {define, use}).with_payload(printable(function.name()));
+  return ir::resolve_names(function, {define, use})
+      .with_payload(printable(function.name(), reserved));
 }
 
 /// The loop's variable comes to count iterations, and its uses get the value that it had.
@@ -81,7 +84,11 @@ bool has_step(const Node& node) {
 } // namespace
 
 Node ported(const Node& function, Dialect dialect) {
-  const Node renamed = with_printable_names(function);
+  if (function.is(Op::Module)) {
+    return ir::map_operands(function, [&](const Node& member) { return ported(member, dialect); });
+  }
+  const Node renamed =
+      with_printable_names(function.is(Op::Graph) ? ir::unique_names(function) : function);
   if (spelling(dialect).has_loop_steps || !ir::any_node(renamed, has_step)) {
     return renamed;
   }

@@ -4,6 +4,7 @@
 #include "compiler/script/printer.h"
 #include "compiler/script/python/text.h"
 #include "compiler/script/python/value.h"
+#include "compiler/script/relax/graph_printer.h"
 #include "compiler/script/tir/spelling.h"
 
 #include <algorithm>
@@ -422,6 +423,9 @@ private:
 } // namespace
 
 std::string print(const Node& node, Dialect dialect) {
+  if (node.is(Op::Module)) {
+    return print_module(ported(node, dialect), dialect);
+  }
   StatementPrinter printer(dialect);
   const Op op = node.op();
   if (op == Op::Function) {

@@ -2,20 +2,13 @@
 #include "compiler/script/tir/expressions.h"
 
 #include <bit>
-#include <fmt/core.h>
 
 namespace tirade::script {
 namespace {
 
-/// Names can share a subtree, so a short script can make a tree too large to walk.
-constexpr uint32_t kMaxExpressionSize = 1 << 22;
-
 void check_limits(const Value& value, ir::Span span) {
-  const ir::Node* node = std::get_if<ir::Node>(&value);
-  if (node && (node->depth() > kMaxDepth || node->size() > kMaxExpressionSize)) {
-    throw ir::InputError(fmt::format("an expression has more than {} levels or {} nodes", kMaxDepth,
-                                     kMaxExpressionSize),
-                         span);
+  if (const ir::Node* node = std::get_if<ir::Node>(&value)) {
+    check_size(*node, span);
   }
 }
 

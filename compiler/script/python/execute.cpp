@@ -177,6 +177,8 @@ void Interpreter::execute_definition(const Syntax& syntax, Scope& scope) {
     value = site.make<UserFunction>(syntax, scope);
   } else {
     Scope& inner = new_scope(&scope);
+    // TVMScript lets the functions of a module name each other through the class.
+    inner.names[syntax.name] = Path{"<module>"};
     execute_body(syntax[0], inner);
     UserClass* made = site.make<UserClass>();
     for (const Syntax& member : syntax[0].parts) {

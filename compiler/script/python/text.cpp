@@ -149,6 +149,15 @@ std::string real_literal(double value) {
   return text.find_first_of(".e") == std::string::npos ? text + ".0" : text;
 }
 
+std::string indented(std::string_view lines) {
+  std::string text;
+  for (const char next : lines) {
+    text += (text.empty() || text.back() == '\n') && next != '\n' ? "    " : "";
+    text += next;
+  }
+  return text;
+}
+
 std::string join(const std::vector<std::string>& items, std::string_view separator) {
   std::string text;
   for (const std::string& item : items) {

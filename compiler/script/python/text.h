@@ -24,6 +24,9 @@ std::string to_identifier(std::string_view text);
 /// The shortest float literal that reads back as this finite value.
 std::string real_literal(double value);
 
+/// The lines, one level deeper.
+std::string indented(std::string_view lines);
+
 std::string join(const std::vector<std::string>& items, std::string_view separator = ", ");
 
 /// `(a, b)`, `(a,)` or `()`.

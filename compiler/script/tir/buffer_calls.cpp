@@ -1,4 +1,4 @@
-#include "compiler/script/python/lexer.h"
+
 #include "compiler/script/tir/builder.h"
 #include "compiler/script/tir/expressions.h"
 
@@ -17,17 +17,10 @@ Node symbolic(const Call& call, const Value& value, ir::Type type) {
     return to_expression(call, value);
   }
   Builder& builder = Builder::current(call);
-  Lexer lexer(text_of(value), call.span.line);
-  for (Token previous, token; (token = lexer.next()).kind != TokenKind::End; previous = token) {
-    const ir::Name name = token.text;
-    if (token.kind == TokenKind::Word && previous.text != "." && token.text != "T" &&
-        !builder.signature->find(name)) {
-      builder.symbols[name] = ir::variable(builder.claim(name, true), type);
-      builder.signature->names[name] = builder.symbols[name];
-    }
-  }
-  return to_expression(call,
-                       call.interpreter.evaluate(text_of(value), *builder.signature, call.span));
+  return to_expression(
+      call, evaluate_quoted(call, text_of(value), *builder.signature, [&](ir::Name name) {
+        return builder.symbols[name] = ir::variable(builder.claim(name, true), type);
+      }));
 }
 
 ir::Nodes symbolic_list(const Call& call, const Value& value, ir::Type type = ir::kInt32) {
@@ -222,11 +215,10 @@ Value call_buffer_store(const Call& call) {
 } // namespace
 
 Value define_view(const Site& site, const Node& source, const ir::Buffer& unnamed) {
-  return define_buffer(
-      site, unnamed, false,
-      [source, span = site.span](Builder& builder, BufferValue& value) {
-        builder.emit(ir::View{source, value.buffer.node(), span}.node());
-      });
+  return define_buffer(site, unnamed, false,
+                       [source, span = site.span](Builder& builder, BufferValue& value) {
+                         builder.emit(ir::View{source, value.buffer.node(), span}.node());
+                       });
 }
 
 BufferValue* allocate_scalar(const Site& site, ir::Name name, ir::Type type, ir::Name scope) {

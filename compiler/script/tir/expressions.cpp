@@ -2,6 +2,7 @@
 
 #include "compiler/ir/build.h"
 #include "compiler/script/python/interpreter.h"
+#include "compiler/script/python/lexer.h"
 #include "compiler/script/tir/builder.h"
 
 #include <algorithm>
@@ -233,6 +234,27 @@ Node make_node(const Site& site, Op op, ir::Nodes operands, ir::Payload payload,
 Node promoted(const Site& site, Op op, Node a, Node b) {
   match_types(a, b);
   return make_node(site, op, {std::move(a), std::move(b)});
+}
+
+void check_size(const Node& node, ir::Span span) {
+  constexpr uint32_t kMaxSize = 1 << 22;
+  if (node.depth() > kMaxDepth || node.size() > kMaxSize) {
+    throw ir::InputError(
+        fmt::format("an expression has more than {} levels or {} nodes", kMaxDepth, kMaxSize),
+        span);
+  }
+}
+
+Value evaluate_quoted(const Site& site, std::string_view text, Scope& scope,
+                      const std::function<Node(ir::Name)>& declare) {
+  Lexer lexer(text, site.span.line);
+  for (Token previous, token; (token = lexer.next()).kind != TokenKind::End; previous = token) {
+    if (token.kind == TokenKind::Word && previous.text != "." && token.text != "T" &&
+        !scope.find(token.text)) {
+      scope.names[token.text] = declare(token.text);
+    }
+  }
+  return site.interpreter.evaluate(text, scope, site.span);
 }
 
 std::optional<int64_t> constant_distance(const Node& start, const Node& stop) {

@@ -2,6 +2,8 @@
 
 #include "compiler/script/python/value.h"
 
+#include <functional>
+
 // How TVM turns Python's values and operators into expressions, with its implicit steps spelled
 // out.
 namespace tirade::script {
@@ -33,6 +35,14 @@ void match_types(ir::Node& a, ir::Node& b);
 ir::Node make_node(const Site& site, ir::Op op, ir::Nodes operands, ir::Payload payload = {},
                    ir::Type type = {});
 ir::Node promoted(const Site& site, ir::Op op, ir::Node a, ir::Node b);
+
+/// Throws `ir::InputError` for a tree too large to walk. Names can share a subtree, so a short
+/// script can make one.
+void check_size(const ir::Node& node, ir::Span span);
+
+/// Evaluates an extent in quotes. `declare` gives the variable for each name that is new there.
+Value evaluate_quoted(const Site& site, std::string_view text, struct Scope& scope,
+                      const std::function<ir::Node(ir::Name)>& declare);
 
 /// `stop - start`, if their variable terms cancel.
 std::optional<int64_t> constant_distance(const ir::Node& start, const ir::Node& stop);

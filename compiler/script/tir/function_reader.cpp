@@ -1,4 +1,5 @@
 #include "compiler/ir/scopes.h"
+#include "compiler/ir/walk.h"
 #include "compiler/script/tir/builder.h"
 #include "compiler/script/tir/expressions.h"
 
@@ -19,6 +20,18 @@ void collect_bare_names(const Syntax& syntax, std::unordered_set<ir::Name>& name
                    ? is_first
                    : !syntax.is(Form::Attribute) && !(syntax.is(Form::Subscript) && is_first)) {
       names.insert(part.name);
+    }
+  }
+}
+
+/// TVM may print regions of a view that the block itself declares; they are left to be inferred.
+void drop_inner_regions(ir::Block& block) {
+  for (const Node& statement : block.body.operands()) {
+    for (Node* regions : {&block.reads, &block.writes}) {
+      if (*regions && statement.is(Op::View) &&
+          ir::mentions(*regions, ir::Buffer::of(statement).name())) {
+        *regions = {};
+      }
     }
   }
 }
@@ -342,6 +355,7 @@ private:
     item.is(Form::Alias) && !frame ? bind(item[1], context, scope) : discard(context, item);
     read_with(syntax, position + 1, scope);
     block.body = builder_.close();
+    drop_inner_regions(block);
     if (kind == Frame::Kind::Init) {
       builder_.block(at(item)).init = block.body;
     } else {

@@ -1,5 +1,6 @@
 #include "compiler/script/tir/module.h"
 
+#include "compiler/ir/graph/views.h"
 #include "compiler/script/tir/builder.h"
 
 #include <algorithm>
@@ -29,23 +30,24 @@ bool is_modern(const Call& decorator) {
 }
 
 Value call_prim_func(const Call& call) {
-  if (call.positional.empty()) {
-    return partial(call);
+  return decorate(call, false, [](const Call& decorator, const UserFunction& definition) {
+    return read_prim_func(decorator, definition, is_modern(decorator));
+  });
+}
+
+/// A module with graphs stands, among what the script defines, in place of its functions.
+Module* link(const Site& site, Module* module) {
+  if (std::ranges::none_of(module->members, &Member::is_graph)) {
+    return module;
   }
-  const UserFunction& definition = call.object<UserFunction>(call.get(0), "a function");
-  if (!definition.syntax.is(Form::Def)) {
-    call.fail("a lambda cannot be a TVMScript function");
-  }
-  Member member{.key = definition.syntax.name,
-                .dialect = is_modern(call) ? kNewestDialect : Dialect::Tvm19};
-  try {
-    member.function = read_prim_func(call, definition, spelling(member.dialect).has_let);
-  } catch (const ir::Unsupported& error) {
-    member.doubts.push_back(error);
-  }
-  Module* function = call.make<Module>(std::vector{member});
-  call.interpreter.state<TirState>().functions.push_back(function);
-  return function;
+  std::vector<Module*>& defined = site.interpreter.state<TirState>().functions;
+  site.interpreter.spend(defined.size() * module->members.size() / 16, site.span);
+  std::erase_if(defined, [&](const Module* one) {
+    return std::ranges::count(module->members, one->members.front().function, &Member::function) !=
+           0;
+  });
+  module->members = linked(std::move(module->members));
+  return defined.emplace_back(make_module(site, module->members)), module;
 }
 
 Value call_ir_module(const Call& call) {
@@ -58,7 +60,7 @@ Value call_ir_module(const Call& call) {
       module->set_item(call, name, value);
     }
   }
-  return module;
+  return link(call, module);
 }
 
 Value call_module_constructor(const Call& call) {
@@ -71,7 +73,7 @@ Value call_module_constructor(const Call& call) {
   } else if (functions) {
     module = make_module(call, call.object<Module>(*functions, "a function").members);
   }
-  return module;
+  return link(call, module);
 }
 
 /// Gives the text's last function or module.
@@ -152,6 +154,59 @@ const Library& tir_library() {
   return library;
 }
 
+Value decorate(const Call& call, bool is_graph,
+               ir::Node (*read)(const Call&, const UserFunction&)) {
+  if (call.positional.empty()) {
+    return partial(call);
+  }
+  const UserFunction& definition = call.object<UserFunction>(call.get(0), "a function");
+  if (!definition.syntax.is(Form::Def)) {
+    call.fail("a lambda cannot be a TVMScript function");
+  }
+  // Relax alone is spelled alike in all releases, but for the way that it is built.
+  const bool is_old =
+      !is_modern(call) && (!is_graph || call.interpreter.source().contains(".nd.array"));
+  Member member{.key = definition.syntax.name,
+                .dialect = is_old ? Dialect::Tvm19 : kNewestDialect,
+                .is_graph = is_graph};
+  try {
+    member.function = read(call, definition);
+  } catch (const ir::Unsupported& error) {
+    member.doubts.push_back(error);
+  }
+  return call.interpreter.state<TirState>().functions.emplace_back(
+      call.make<Module>(std::vector{member}));
+}
+
+std::vector<Member> linked(std::vector<Member> members) {
+  const auto rank = [](const Member& member) {
+    const bool is_public = member.function && member.function.is(ir::Op::Graph) &&
+                           !ir::find_attr(ir::graph::Graph::of(member.function).attrs, "private");
+    return std::tuple(member.is_graph, member.key.text() == "main", is_public);
+  };
+  const auto entry = std::ranges::max_element(members, {}, rank);
+  if (members.empty() || !entry->is_graph) {
+    return members;
+  }
+  Member whole = *entry;
+  ir::graph::Module module{.entry = entry->key};
+  for (const Member& member : members) {
+    if (!member.function) {
+      return {member};
+    }
+    if (member.function.is(ir::Op::Module) || member.recipe != ir::Recipe()) {
+      whole = member;
+      if (members.size() > 1) {
+        whole.doubts.emplace_back("a module that is put together from transformed parts");
+      }
+      return {whole};
+    }
+    module.functions.push_back(member.function.with_payload(member.key));
+  }
+  whole.function = module.node().with_span(whole.function.span());
+  return {whole};
+}
+
 Member* Module::find(ir::Name name) {
   auto found = std::ranges::find(members, name, &Member::key);
   if (found == members.end()) {
@@ -182,7 +237,7 @@ Value Module::method(const Call& call) {
   if (among(name, "show script clone")) {
     return name == "show" ? Value() : this;
   }
-  if (name != "with_attr" || members.size() != 1 || !members[0].function) {
+  if (name != "with_attr" || members.size() != 1 || !members[0].function || members[0].is_graph) {
     return Object::method(call);
   }
   Member changed = members[0];
@@ -228,7 +283,7 @@ void Module::set_item(const Site& site, const Value& key, const Value& value) {
 std::vector<Member> defined_functions(Interpreter& interpreter) {
   std::vector<Member> members;
   for (const Module* function : interpreter.state<TirState>().functions) {
-    members.push_back(function->members.front());
+    members.push_back(linked({function->members.front()}).front());
   }
   return members;
 }
@@ -236,7 +291,7 @@ std::vector<Member> defined_functions(Interpreter& interpreter) {
 void decline_other_levels(const Interpreter& interpreter) {
   constexpr std::pair<std::string_view, std::string_view> kLevels[] = {
       {"R.", "Relax"},
-      {"tvm.relax.", "Relax"},
+      {"tvm.relax.", "Relax built by calls"},
       {"tvm.relay.", "Relay"},
       {"tvm.topi.", "TOPI"},
       {"te.", "a tensor expression"}};

@@ -19,6 +19,7 @@ struct Member {
   /// Unknown code that may have changed it.
   std::vector<ir::Unsupported> doubts = {};
   Dialect dialect = kNewestDialect;
+  bool is_graph = false;
 };
 
 /// An `IRModule`, or a `PrimFunc` as a module of one function.
@@ -43,10 +44,18 @@ public:
 /// Charges for the copy of the members.
 Module* make_module(const Site& site, std::vector<Member> members);
 
+/// What a decorator such as `@T.prim_func` does: with only options it waits for its function, and
+/// then has `read` make that a module of one member.
+Value decorate(const Call& call, bool is_graph, ir::Node (*read)(const Call&, const UserFunction&));
+
+/// Graphs call the other functions, so with any among them the members become one: a `Module` node.
+std::vector<Member> linked(std::vector<Member> members);
+
 /// Each function that the interpreter has read, in order, as it was defined.
 std::vector<Member> defined_functions(Interpreter& interpreter);
 
-/// Throws `ir::Unsupported` if the script uses Relax, Relay or tensor expressions.
+/// Throws `ir::Unsupported` if the script uses Relay or tensor expressions, or builds Relax
+/// by calls.
 void decline_other_levels(const Interpreter& interpreter);
 
 [[noreturn]] void report_no_function();
