@@ -122,7 +122,7 @@ int checked_level(const ir::Recipe& recipe) {
 std::string optimizer_pipeline(int level) {
   constexpr std::string_view kCombine = "instcombine<no-verify-fixpoint>";
   const std::string scalar = fmt::format(
-      "sroa,early-cse<memssa>,simplifycfg,{0},reassociate,"
+      "sroa,early-cse<memssa>,simplifycfg,{0},"
       "loop-mssa(licm<no-allowspeculation>,simple-loop-unswitch<nontrivial>),"
       "loop(indvars,loop-idiom,loop-deletion,loop-unroll-full),"
       "sroa,early-cse<memssa>,correlated-propagation,simplifycfg,{0},dse,loop-mssa(licm)",
