@@ -124,7 +124,7 @@ Datum position_of_extreme(const Use& use) {
   Axes axes = use.axes("axis", data.rank());
   std::ranges::sort(axes);
   const bool takes_last = use.mentions("topi") && use.flag("select_last_index");
-  Array result{use.mentions("topi") ? ir::kInt32 : ir::kInt64, reduced_shape(use, axes)};
+  Array result{ir::kInt64, reduced_shape(use, axes)};
   for (Places lane : lanes_along(data.shape, axes)) {
     if (takes_last) {
       std::ranges::reverse(lane);

@@ -40,8 +40,13 @@ Node expand_dense(const Typing& use) {
 Node expand_batch_matmul(const Typing& use) {
   const Node a = use.flag("transpose_a") ? swapped_last_axes(use["tensor_a"]) : use["tensor_a"];
   const Node b = use.flag("transpose_b") ? swapped_last_axes(use["tensor_b"]) : use["tensor_b"];
-  use.tensor(0, 3);
-  use.tensor(1, 3);
+  const Extents left = use.tensor(0, 3).shape;
+  const Extents right = use.tensor(1, 3).shape;
+  if (use.has("oshape")) {
+    same_shape(extents_of(use["oshape"].operands()),
+               {broadcast_shapes({left[0]}, {right[0]})[0], left[use.flag("transpose_a") ? 2 : 1],
+                right[use.flag("transpose_b") ? 1 : 2]});
+  }
   return apply_operator("matmul", {a, b, use["out_dtype"]});
 }
 

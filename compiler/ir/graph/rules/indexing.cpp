@@ -135,6 +135,9 @@ Node index_tensor_type(const Typing& use) {
 Node index_put_type(const Typing& use) {
   use.tensor(0, use.tensors(1).size());
   require_broadcast_to(use.like_first(2).shape, indexed_shape(use));
+  if (product(use.tensor(2).shape).differs_from(product(indexed_shape(use)))) {
+    throw Untyped{}; // Relax does not say whether the values broadcast.
+  }
   return use.type_at(0);
 }
 

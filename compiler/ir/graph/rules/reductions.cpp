@@ -33,12 +33,8 @@ Node statistic_type(const Typing& use) {
 Node position_type(const Typing& use) {
   const size_t rank = use.tensor(0).rank();
   const std::vector<size_t> axes =
-      use.has("axis") ? std::vector{use.axis("axis", rank)} : use.axes("axis", rank);
+      use["axis"].is(Op::IntConst) ? std::vector{use.axis("axis", rank)} : use.axes("axis", rank);
   return Shaped{kInt64, reduced(use, axes, true).shape}.node();
-}
-
-Node topi_position_type(const Typing& use) {
-  return Shaped{kInt32, reduced(use, use.axes("axis", use.tensor(0).rank()), true).shape}.node();
 }
 
 Node median_type(const Typing& use) {
@@ -112,8 +108,8 @@ Rows reduction_rows() {
       {"argmin", over_axis, position_type},
       {"topi.all", topi, total_type, kBools},
       {"topi.any", topi, total_type, kBools},
-      {"topi.argmax", topi + ", select_last_index:bool=False", topi_position_type},
-      {"topi.argmin", topi + ", select_last_index:bool=False", topi_position_type},
+      {"topi.argmax", topi + ", select_last_index:bool=False", position_type},
+      {"topi.argmin", topi + ", select_last_index:bool=False", position_type},
       {"collapse_sum_like", "data, collapse_target", collapse_type, kReals},
       {"collapse_sum_to", "data, shape:shape", collapse_type, kReals},
       {"cumsum", scan, scan_type},
