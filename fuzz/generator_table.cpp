@@ -8,9 +8,9 @@ namespace tirade::fuzz {
 namespace {
 
 constexpr Generator kGenerators[] = {
-    {"tir", generate_tir_case, 2},
-    {"expr", generate_expr_case},
-    {"schedule", generate_schedule_case},
+    {"tir", generate_tir_case, 4, 50},
+    {"expr", generate_expr_case, 1, 70},
+    {"schedule", generate_schedule_case, 1, 130},
 };
 
 } // namespace

@@ -8,7 +8,10 @@ struct Generator {
   std::string_view name;
   corpus::Case (*generate)(Choices& choices, const Profile& profile);
   /// Of a campaign's time, relative to the others.
-  int share = 1;
+  int share;
+  /// The size past which a campaign draws its cases less often: compile time grows faster than a
+  /// program, and most bugs show in small ones.
+  double cheap_nodes;
 };
 
 /// The generators with these names, or all for none. Throws `ir::InputError` for an unknown name.

@@ -3,6 +3,7 @@
 #include "compiler/ir/hash.h"
 
 #include <algorithm>
+#include <cmath>
 #include <mutex>
 
 namespace tirade::fuzz {
@@ -13,15 +14,13 @@ constexpr size_t kBatchCases = 256;
 constexpr size_t kFirstBatchCases = 64;
 constexpr double kNewLaneSeconds = 2;
 constexpr int kMostDraws = 30;
-/// TVM's time grows faster than a program, and most of its bugs show in small ones.
-constexpr double kCheapNodes = 100;
 
 /// Most cases take the cheapest route. Wrong alias and overflow flags show only under LLVM's
 /// optimizer, and faults in the parser or the argument checks only from text.
 oracles::Route route_of(uint64_t number) {
   const uint64_t draw = ir::mix_hash(1, number) % 512;
   return draw == 0   ? oracles::Route::Alone
-         : draw < 16 ? oracles::Route::OptimizedBatch
+         : draw < 12 ? oracles::Route::OptimizedBatch
                      : oracles::Route::Batch;
 }
 
@@ -47,12 +46,9 @@ corpus::Case Planner::draw(const Lane& lane, uint64_t number) const {
     if (!options_.adapts || draws == kMostDraws) {
       return test_case;
     }
-    const bool size_matters =
-        profile.semantics == reference::Semantics::Tvm && test_case.recipe.schedule.empty();
-    const double cheapness =
-        size_matters ? std::min(kCheapNodes / test_case.function.size(), 1.0) : 1;
+    const double cheapness = std::min(lane.generator.cheap_nodes / test_case.function.size(), 1.0);
     const double worth =
-        lane.feedback.worth(Feedback::traits_of(test_case)) * cheapness * cheapness;
+        lane.feedback.worth(Feedback::traits_of(test_case)) * std::pow(cheapness, 3);
     if (static_cast<double>(luck.below(1000)) < worth * 1000) {
       return test_case;
     }

@@ -108,7 +108,12 @@ def run_isolated(
 
     def run_pending() -> None:
         progress.begin("jit", indices[0])
-        run = load()
+        try:
+            run = load()
+        except Exception as error:
+            for index in indices:
+                reply_raised(index, error)
+            return
         for index in indices:
             progress.begin("run", index)
             signal.setitimer(signal.ITIMER_PROF, jobs[index]["run_seconds"])
@@ -117,7 +122,12 @@ def run_isolated(
                 reply({"job": index})
             except Exception as error:
                 reply_raised(index, error)
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
+    # A lone job has nothing else to lose, and a fork would double its time.
+    if len(indices) == 1:
+        run_pending()
+        return
     while indices:
         status = os.waitpid(fork(run_pending), 0)[1]
         if status == 0:

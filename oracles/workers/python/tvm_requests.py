@@ -7,6 +7,7 @@ import mmap
 import os
 import runpy
 import subprocess
+import time
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby, islice
@@ -71,7 +72,11 @@ def execute_alone(request: Json) -> None:
 
 
 def _load_batch(request: Json) -> Runner:
-    library = tvm.runtime.load_module(os.path.abspath("batch.so"))
+    # The loader would answer a name that it has seen with the library that it has.
+    path = os.path.abspath(f"batch{time.monotonic_ns()}.so")
+    os.rename("batch.so", path)
+    library = tvm.runtime.load_module(path)
+    os.unlink(path)
     arena = map_arena(request["arena"])
     table = np.frombuffer(mmap.mmap(-1, TABLE_SLOTS * 8), "uint64")
     table_tensor = from_dlpack(table.__dlpack__())
