@@ -5,6 +5,7 @@ import ast
 import subprocess
 import sys
 import tempfile
+import textwrap
 from pathlib import Path
 
 import tvm
@@ -12,9 +13,10 @@ import tvm
 
 def function_text(script: str) -> str:
     """The first function of a case, without the lines that would build and run it."""
-    function = next(node for node in ast.parse(script).body if isinstance(node, ast.FunctionDef))
+    nodes = ast.walk(ast.parse(script))
+    function = next(node for node in nodes if isinstance(node, ast.FunctionDef))
     first = function.decorator_list[0].lineno
-    return "\n".join(script.splitlines()[first - 1 : function.end_lineno])
+    return textwrap.dedent("\n".join(script.splitlines()[first - 1 : function.end_lineno]))
 
 
 def parses(path: Path) -> bool:

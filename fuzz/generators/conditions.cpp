@@ -213,7 +213,7 @@ Node random_choice(Draft& draft, Op op, ir::Type type, int size, OperandMaker ma
     if (hazard) {
       enter_guard(draft, *hazard);
     }
-    const Node value = size > 0 && choices.percent(15)
+    const Node value = size > 0 && choices.percent(hazard ? 30 : 15)
                            ? random_choice(draft, op, type, rest - fallback_size, make)
                            : make(draft, type, rest - fallback_size);
     return hazard ? with_use_of(draft, value, hazard->operation.expression) : value;

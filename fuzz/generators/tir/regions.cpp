@@ -32,7 +32,7 @@ bool inference_leaks(const Node& block, const ir::Nodes& outer_names) {
     return node.is(Op::BufferRef) && std::ranges::find(outer_names, node) == outer_names.end();
   };
   return ir::any_node(block, [&](const Node& node) {
-    return node.is(Op::Let) || node.is(Op::Bind) || node.is(Op::View) ||
+    return node.is(Op::Let) || node.is(Op::Bind) || node.is(Op::Allocate) || node.is(Op::View) ||
            std::ranges::any_of(region_sources(node), [&](const Node& source) {
              return ir::any_node(source, is_inner_buffer);
            });
