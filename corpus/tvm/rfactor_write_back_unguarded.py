@@ -1,0 +1,36 @@
+# /// script
+# dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
+# [tool.tirade]
+# format = 1
+# known.tvm = { verdict = "miscompile", signature = "miscompile: sch.rfactor: uninitialised read, init, predicate", seen = ["0.27.0.post1"] }
+# ///
+
+# The guard skips some partial results, and the final reduction reads them all.
+import numpy as np
+import tvm
+from tvm.script import tirx as T
+
+
+@T.prim_func(s_tir=True)
+def main(A: T.Buffer((2, 3), "int32"), B: T.Buffer((2,), "int32")):
+    for i, j in T.grid(2, 3):
+        with T.sblock("B"):
+            vi, vj = T.axis.remap("SR", [i, j])
+            with T.init():
+                B[vi] = 0
+            B[vi] = B[vi] + A[vi, vj]
+
+
+sch = tvm.s_tir.Schedule(main)
+try:
+    sch.split(sch.get_loops(sch.get_sblock("B"))[1], [None, 4])
+    sch.rfactor(sch.get_loops(sch.get_sblock("B"))[2], 0)
+except tvm.s_tir.ScheduleError:
+    raise SystemExit(0)  # TVM may refuse a schedule.
+
+lib = tvm.compile(sch.mod, target="llvm")
+a = tvm.runtime.tensor(np.array([[13, 23, 33], [43, 53, 63]], dtype="int32"))
+b = tvm.runtime.tensor(np.full((2,), -1, dtype="int32"))
+lib["main"](a, b)
+expected_b = np.array([69, 159], dtype="int32")
+np.testing.assert_array_equal(b.numpy(), expected_b)
