@@ -1,5 +1,6 @@
 #include "fuzz/reduction.h"
 
+#include "fuzz/generators/recipes.h"
 #include "minimizer/minimizer.h"
 #include "oracles/failure.h"
 
@@ -46,6 +47,16 @@ private:
       return std::nullopt;
     }
     return minimizer::Element{0, wrong->parameter, wrong->element};
+  }
+
+  /// Whether the recipe asks only for what the target promises.
+  bool is_fair(const corpus::Case& test_case) const {
+    const oracles::TargetInfo& info = target_.info();
+    if (info.semantics != reference::Semantics::Tvm || !test_case.function.is(ir::Op::Function)) {
+      return true;
+    }
+    return is_legal_tvm_order(test_case.function, test_case.recipe.passes) &&
+           (ir::verify(test_case.function) || !oracles::unpromised_step(test_case, info));
   }
 
   /// Needs no machine code.
@@ -101,10 +112,9 @@ private:
         hooks_.on_progress(best);
       }
     };
+    const bool was_fair = is_fair(start);
     const auto is_still_a_bug = [&](const corpus::Case& candidate) {
-      return (ir::verify(candidate.function) ||
-              !oracles::unpromised_step(candidate, target_.info())) &&
-             still_fails(candidate);
+      return (!was_fair || is_fair(candidate)) && still_fails(candidate);
     };
     minimizer::minimize(start, {.still_fails = is_still_a_bug,
                                 .semantics = target_.info().semantics,

@@ -59,7 +59,10 @@ bool is_refusal(const Outcome& outcome, bool program_is_valid) {
   if (outcome.phase == Phase::Schedule) {
     // An IndexError from no C++ frame is a step that names a loop or block which is not there.
     const bool is_python = read_crash_log(outcome.log).source_file.empty();
-    if (checks_input || (is_python && type != "InternalError" && type != "TVMError")) {
+    // Some primitives word a check of their input as an internal one.
+    static const RE2 worded_checks("No reduction iter vars allowed|Could not parse mapping");
+    if (checks_input || RE2::PartialMatch(outcome.message, worded_checks) ||
+        (is_python && type != "InternalError" && type != "TVMError")) {
       return true;
     }
   }

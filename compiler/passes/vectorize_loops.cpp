@@ -69,7 +69,7 @@ private:
     return with_body(strips, vectorize(loop, lanes));
   }
 
-  /// Where a guard splits the lanes, only the strips on the border take the scalar loop.
+  /// Where a guard splits the lanes, only the strips on the border take a masked or scalar form.
   Node vectorize(const Loop& scalar, int64_t lanes) {
     const LaneGuards guards = lane_guards(scalar, lanes);
     const Node body = seq({assuming(scalar.body, guards.conditions)});
@@ -78,7 +78,14 @@ private:
       return scalar.node();
     }
     const Node test = analyzer_.simplify(conjunction(guards.tests));
-    return is_constant(test, 1) ? wide : if_statement(test, wide, scalar.node());
+    if (is_constant(test, 1)) {
+      return wide;
+    }
+    // A scalar loop inside a reduction would keep the accumulator out of registers.
+    const Node masked = contains(scalar.body, Op::If)
+                            ? Node()
+                            : widen_body(scalar.body, scalar.variable, lanes, names_);
+    return if_statement(test, wide, masked ? masked : scalar.node());
   }
 
   LaneGuards lane_guards(const Loop& loop, int64_t lanes) {

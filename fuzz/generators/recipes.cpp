@@ -1,6 +1,6 @@
 #include "fuzz/generators/recipes.h"
 
-#include "compiler/ir/build.h"
+#include "compiler/ir/walk.h"
 #include "compiler/passes/pipeline.h"
 
 namespace tirade::fuzz {
@@ -91,6 +91,27 @@ std::vector<ir::Step> random_passes(Choices& choices, const Profile& profile) {
     steps.push_back(pass_step(name));
   }
   return steps;
+}
+
+bool is_legal_tvm_order(const ir::Node& function, std::span<const ir::Step> passes) {
+  bool is_vectorized = ir::any_node(function, [](const ir::Node& node) {
+    return node.is(ir::Op::For) && ir::Loop::of(node).kind == ir::LoopKind::Vectorized;
+  });
+  const bool has_blocks = ir::contains(function, ir::Op::Block);
+  // The first, CanonicalizeLoop, is not in every release.
+  std::span<const std::string_view> due = std::span(kLoweringOrder).subspan(1);
+  for (const ir::Step& pass : passes) {
+    const std::string_view name = pass.name.text();
+    is_vectorized = is_vectorized && name != "VectorizeLoop";
+    const bool fits_anywhere = name == kLoweringOrder[0] || name == "StmtSimplify";
+    if (!due.empty() && name == due.front()) {
+      due = due.subspan(1);
+    } else if ((has_blocks && !due.empty() && !fits_anywhere) ||
+               (is_vectorized && name == "StorageRewrite")) {
+      return false;
+    }
+  }
+  return true;
 }
 
 void add_random_options(ir::Recipe& recipe, Choices& choices, const Profile& profile) {

@@ -10,6 +10,10 @@ namespace tirade::fuzz {
 /// target: always some.
 std::vector<ir::Step> random_passes(Choices& choices, const Profile& profile);
 
+/// Whether each pass gets the form that TVM's own pipeline would give it. A failure outside that is
+/// the recipe's fault.
+bool is_legal_tvm_order(const ir::Node& function, std::span<const ir::Step> passes);
+
 /// Sets a few options of the `PassContext`.
 void add_random_options(ir::Recipe& recipe, Choices& choices, const Profile& profile);
 

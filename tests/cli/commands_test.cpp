@@ -121,6 +121,22 @@ TEST(Gen, IsSeededAndItsCasesPassOnBuiltin) {
   EXPECT_EQ(run.status, 0) << nlohmann::json(run.lines);
 }
 
+TEST(Compile, EmitsEachFormAndPrintsAfterEachPass) {
+  const ScratchFolder scratch;
+  const std::string file = written(scratch / "scale.py", kScale);
+  EXPECT_THAT(run_tirade({"compile", file}).output, HasSubstr("@T.prim_func"));
+  EXPECT_THAT(run_tirade({"compile", file, "--emit", "llvm"}).output, HasSubstr("define "));
+  EXPECT_THAT(run_tirade({"compile", file, "--emit", "asm", "--mcpu", "haswell"}).output,
+              HasSubstr("%ymm"));
+  ASSERT_EQ(run_json({"compile", file, "--emit", "so", "-o", scratch / "scale.so"}).status, 0);
+  EXPECT_THAT(corpus::read_file(scratch / "scale.so"), ::testing::StartsWith("\177ELF"));
+  const oracles::Completed traced =
+      run_tirade({"compile", file, "--passes", "StmtSimplify,LowerIntrin", "--print-after-all"});
+  EXPECT_THAT(traced.output + traced.errors, HasSubstr("LowerIntrin"));
+  EXPECT_EQ(exit_status(run_tirade({"compile", file, "--passes", "Nothing"})), 2);
+  EXPECT_EQ(exit_status(run_tirade({"compile", file, "--emit", "asm", "--mcpu", "abacus"})), 2);
+}
+
 TEST(Convert, AScriptFailsOnTheFaultyReleaseAndPassesOnTheFixedOne) {
   const ScratchFolder scratch;
   for (const std::string release : {"0.19", "0.27"}) {
