@@ -103,7 +103,8 @@ bool is_legal_tvm_order(const ir::Node& function, std::span<const ir::Step> pass
   for (const ir::Step& pass : passes) {
     const std::string_view name = pass.name.text();
     is_vectorized = is_vectorized && name != "VectorizeLoop";
-    const bool fits_anywhere = name == kLoweringOrder[0] || name == "StmtSimplify";
+    const bool fits_anywhere =
+        name == kLoweringOrder[0] || name == "StmtSimplify" || name == "RemoveNoOp";
     if (!due.empty() && name == due.front()) {
       due = due.subspan(1);
     } else if ((has_blocks && !due.empty() && !fits_anywhere) ||
