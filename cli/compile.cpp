@@ -85,6 +85,9 @@ int run_compile(const CompileArguments& arguments, bool json) {
 
   nlohmann::json trace = nlohmann::json::array();
   const Compiled compiled = with_file(arguments.file, [&] {
+    if (test_case.function.is(ir::Op::Module)) {
+      throw ir::Unsupported("the built-in compiler does not take graphs");
+    }
     return compile_case(test_case, arguments, tracing(trace, arguments.print_after_all, json));
   });
   if (!output.empty()) {

@@ -1,6 +1,6 @@
 #include "cli/commands.h"
 #include "cli/common.h"
-#include "compiler/ir/views.h"
+#include "compiler/ir/graph/views.h"
 #include "corpus/npz.h"
 #include "oracles/failure.h"
 #include "oracles/reference/inputs.h"
@@ -23,7 +23,7 @@ struct Ran {
 
 /// The arrays of the archive, by name. Those that it lacks come from the script, or are zeros.
 ir::Arguments arguments_from(const std::string& archive, const corpus::Case& test_case) {
-  const ir::Nodes params = ir::Function::of(test_case.function).params;
+  const ir::Nodes params = ir::graph::parameters_of(test_case.function);
   std::vector<std::optional<ir::Tensor>> given(params.size());
   for (corpus::NamedTensor& array : corpus::read_npz(archive)) {
     const auto param = std::ranges::find(params, ir::Name(array.name), ir::defined_name);
@@ -154,11 +154,15 @@ int run_run(const RunArguments& arguments, bool json) {
     return is_finding(ran.verdict) ? kFinding : kBadInput;
   }
   std::vector<corpus::NamedTensor> buffers;
-  const ir::Nodes params = ir::Function::of(test_case.function).params;
+  const ir::Nodes params = ir::graph::parameters_of(test_case.function);
   for (size_t index = 0; index < params.size(); ++index) {
-    if (params[index].is(ir::Op::Buffer)) {
+    if (params[index].is(ir::Op::Buffer) && !test_case.function.is(ir::Op::Module)) {
       buffers.push_back({ir::defined_name(params[index]).string(), (*ran.values)[index]});
     }
+  }
+  for (size_t index = params.size(); index < ran.values->size(); ++index) {
+    buffers.push_back(
+        {ir::graph::result_name(index - params.size()).string(), (*ran.values)[index]});
   }
   report_buffers(buffers, arguments, json);
   return kNothingFound;

@@ -1,6 +1,6 @@
 #include "fuzz/check_script.h"
 
-#include "compiler/ir/views.h"
+#include "compiler/ir/graph/views.h"
 
 #include <algorithm>
 #include <cmath>
@@ -38,15 +38,22 @@ std::optional<std::string> note_on(const corpus::Assertion& assertion, const Fai
   if (assertion.run >= runs.size() || runs[assertion.run].status != reference::Status::Finished) {
     return std::nullopt;
   }
-  const reference::Outcome& outcome = runs[assertion.run].parameters[assertion.parameter];
-  const ir::Node parameter =
-      ir::Function::of(judged.test_case.function).params[assertion.parameter];
+  const reference::Execution& run = runs[assertion.run];
+  const ir::Nodes params = ir::graph::parameters_of(judged.test_case.function);
+  const bool is_result = assertion.parameter >= params.size();
+  const size_t position = assertion.parameter - (is_result ? params.size() : 0);
+  if (is_result && position >= run.results.size()) {
+    return std::nullopt;
+  }
+  const reference::Outcome& outcome = (is_result ? run.results : run.parameters)[position];
+  const ir::Name name =
+      is_result ? ir::graph::result_name(position) : ir::defined_name(params[position]);
   for (size_t index = 0; index < std::min(outcome.value.size(), assertion.expected.size());
        ++index) {
     if (contradicts(assertion, outcome, index)) {
       return fmt::format("line {} expects {} as element {} of {}, but the program means {}",
-                         assertion.span.line, assertion.expected.real(index), index,
-                         ir::defined_name(parameter).text(), outcome.value.real(index));
+                         assertion.span.line, assertion.expected.real(index), index, name.text(),
+                         outcome.value.real(index));
     }
   }
   return std::nullopt;

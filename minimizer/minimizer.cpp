@@ -267,6 +267,9 @@ private:
 } // namespace
 
 Result minimize(const corpus::Case& failing, const Options& options) {
+  if (failing.function.is(ir::Op::Module)) {
+    throw ir::Unsupported("reducing a graph");
+  }
   return Reducer(failing, assess(failing, options.semantics), options).reduce();
 }
 

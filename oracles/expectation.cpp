@@ -51,6 +51,9 @@ ir::Arguments values_of(const reference::Execution& run) {
   for (const reference::Outcome& parameter : run.parameters) {
     values.push_back(parameter.value);
   }
+  for (const reference::Outcome& result : run.results) {
+    values.push_back(result.value);
+  }
   return values;
 }
 

@@ -1,7 +1,7 @@
 #include "oracles/judge.h"
 
 #include "compiler/codegen/kernel.h"
-#include "compiler/ir/views.h"
+#include "compiler/ir/graph/views.h"
 #include "compiler/schedule/contracts.h"
 #include "oracles/failure.h"
 #include "oracles/signature.h"
@@ -58,7 +58,7 @@ Judgement judge_run(const corpus::Case& test_case, const Expectation& expectatio
   if (result.comparison.wrong) {
     result.message = result.comparison.wrong->description;
   } else if (result.strayed) {
-    const ir::Node parameter = ir::Function::of(test_case.function).params[*outcome.stray_write];
+    const ir::Node parameter = ir::graph::parameters_of(test_case.function)[*outcome.stray_write];
     result.message = "the compiled code wrote outside " + ir::defined_name(parameter).string();
   } else if (result.comparison.disputed) {
     result.verdict = Verdict::Disputed;
@@ -82,6 +82,13 @@ std::string fault_key(const Blame& blame) {
   return "wrong result";
 }
 
+bool goes_right(const corpus::Case& test_case, const Expectation& expectation, Target& target,
+                Route route) {
+  const Outcome outcome = target.execute(std::array{job_for(test_case, expectation)}, route)[0];
+  return outcome.phase == Phase::Run &&
+         !is_finding(judge_run(test_case, expectation, outcome).verdict);
+}
+
 /// Whether the case goes right once LLVM no longer optimizes it.
 bool passes_unoptimized(corpus::Case test_case, const Expectation& expectation, Target& target,
                         Route route) {
@@ -89,16 +96,30 @@ bool passes_unoptimized(corpus::Case test_case, const Expectation& expectation, 
     return false;
   }
   test_case.recipe.llvm_opt_level = 0;
-  const Outcome outcome = target.execute(std::array{job_for(test_case, expectation)}, route)[0];
-  return outcome.phase == Phase::Run &&
-         !is_finding(judge_run(test_case, expectation, outcome).verdict);
+  return goes_right(test_case, expectation, target, route);
+}
+
+/// The first of a graph's own passes without which it goes right. Passes that plan memory leave IR
+/// that the reference cannot run, so their stages could not be judged.
+std::string pass_to_drop(const corpus::Case& test_case, const Expectation& expectation,
+                         Target& target) {
+  for (size_t index = 0; index < test_case.recipe.passes.size(); ++index) {
+    corpus::Case without = test_case;
+    without.recipe.passes.erase(without.recipe.passes.begin() + static_cast<std::ptrdiff_t>(index));
+    if (goes_right(without, expectation, target, Route::Alone)) {
+      return test_case.recipe.passes[index].name.string();
+    }
+  }
+  return "";
 }
 
 void blame_wrong_code(Judgement& result, const Job& job, const Expectation& expectation,
                       Target& target, Route route) {
   const corpus::Case& test_case = *job.test_case;
-  result.blame = blame_stages(test_case, expectation, target.trace(job, route),
-                              {.semantics = target.info().semantics});
+  result.blame = test_case.function.is(ir::Op::Module)
+                     ? Blame{pass_to_drop(test_case, expectation, target)}
+                     : blame_stages(test_case, expectation, target.trace(job, route),
+                                    {.semantics = target.info().semantics});
   if (result.blame.pass == kCodegenPass &&
       passes_unoptimized(test_case, expectation, target, route)) {
     result.blame.pass = kOptimizerPass;
@@ -136,7 +157,8 @@ Judgement judge_outcome(Job job, Expectation expectation, Outcome outcome, Targe
     if (result.verdict == Verdict::Invalid) {
       result.message = describe(*expectation.problem);
     } else if (result.verdict == Verdict::Crash && expectation.may_run() &&
-               options.route == Route::Alone && outcome.phase > Phase::Schedule) {
+               options.route == Route::Alone && outcome.phase > Phase::Schedule &&
+               !job.test_case->function.is(ir::Op::Module)) {
       blame_crash(result, job, expectation, target);
     }
   } else if (!job.runs) {
@@ -162,7 +184,8 @@ Job job_for(const corpus::Case& test_case, const Expectation& expectation) {
   // Both are about a hundred times what such a program usually needs.
   return {.test_case = &test_case,
           .runs = expectation.may_run() && cpu_can_run(test_case.recipe),
-          .compile_seconds = 0.3 + test_case.function.size() * 2e-3 +
+          .compile_seconds = (test_case.function.is(ir::Op::Module) ? 5 : 0.3) +
+                             test_case.function.size() * 2e-3 +
                              std::min(static_cast<double>(expectation.fuel_used) * 2e-5, 20.0),
           .run_seconds = 0.1 + static_cast<double>(expectation.fuel_used) * 1e-7};
 }

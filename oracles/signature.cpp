@@ -62,6 +62,7 @@ std::string label_of(const ir::Node& node) {
   case Seq:
   case Bind:
   case Allocate: return "";
+  case Apply: return node.name().string();
   case Lt:
   case Le:
   case Gt:
@@ -80,7 +81,7 @@ std::string label_of(const ir::Node& node) {
   default: break;
   }
   const ir::OpInfo& row = ir::info(node.op());
-  const bool is_plain = row.category == ir::Category::Leaf || row.category == ir::Category::Part;
+  const bool is_plain = row.category == ir::Category::Leaf || row.category >= ir::Category::Part;
   return is_plain ? "" : std::string(row.name);
 }
 

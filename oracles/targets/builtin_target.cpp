@@ -38,6 +38,9 @@ private:
   }
 
   Json encode_case(const corpus::Case& test_case, Route /*route*/) const override {
+    if (test_case.function.is(ir::Op::Module)) {
+      throw ir::Unsupported("the built-in compiler does not take graphs");
+    }
     Json job = {{"function", encode_node(test_case.function)},
                 {"schedule", Json::array()},
                 {"passes", Json::array()}};

@@ -2,6 +2,7 @@
 #include "compiler/script/printer.h"
 #include "compiler/script/reader.h"
 #include "compiler/script/recipe_names.h"
+#include "corpus/case_writer.h"
 #include "corpus/files.h"
 #include "oracles/targets/targets.h"
 #include "oracles/targets/tvm_releases.h"
@@ -114,7 +115,8 @@ private:
   }
 
   Route route_for(const corpus::Case& test_case, Route wanted) const override {
-    return can_batch(test_case.function) ? wanted : Route::Alone;
+    return !test_case.function.is(ir::Op::Module) && can_batch(test_case.function) ? wanted
+                                                                                   : Route::Alone;
   }
 
   Json encode_case(const corpus::Case& test_case, Route route) const override {
@@ -126,7 +128,13 @@ private:
       job["schedule"].push_back(encode_step(step));
       job["schedule"].back()["call"] = script::primitive_spelling(step.name, info_.dialect);
     }
-    for (const ir::Step& step : test_case.recipe.passes) {
+    std::vector<ir::Step> passes = test_case.recipe.passes;
+    if (test_case.function.is(ir::Op::Module)) {
+      passes = corpus::as_written(test_case, info_.dialect).recipe.passes;
+      job["entry"] = test_case.function.name().text();
+      job["uses_target_pipeline"] = std::erase(passes, ir::Step{script::kTargetPipeline}) != 0;
+    }
+    for (const ir::Step& step : passes) {
       job["passes"].push_back(encode_step(step));
       job["passes"].back()["call"] = script::pass_spelling(step.name, info_.dialect);
     }

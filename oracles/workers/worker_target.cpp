@@ -1,6 +1,6 @@
 #include "oracles/workers/worker_target.h"
 
-#include "compiler/ir/views.h"
+#include "compiler/ir/graph/views.h"
 #include "oracles/workers/arena.h"
 
 #include <algorithm>
@@ -22,7 +22,7 @@ std::span<const ir::Arguments> runs_of(const Job& job) {
 }
 
 Json place_runs(const Job& job, ArenaLayout& layout) {
-  const ir::Nodes params = ir::Function::of(job.test_case->function).params;
+  const ir::Nodes params = ir::graph::parameters_of(job.test_case->function);
   Json runs = Json::array();
   for (const ir::Arguments& arguments : runs_of(job)) {
     Json& run = runs.emplace_back(Json::array());
@@ -49,7 +49,20 @@ void write_runs(const Job& job, const Json& runs, std::byte* arena) {
   }
 }
 
-Outcome read_runs(const Job& job, const Json& runs, const std::byte* arena) {
+/// Appends what a graph returned in one run.
+void add_results(const Json& results, ir::Arguments& outputs) {
+  for (const Json& result : results) {
+    const std::optional<ir::Type> type = ir::parse_type(result["dtype"].get<std::string>());
+    ir::Tensor& tensor =
+        outputs.emplace_back(type.value(), result["shape"].get<std::vector<int64_t>>());
+    ir::ensure(result["bytes"].size() == tensor.bytes().size(), "worker-result-size");
+    std::ranges::transform(result["bytes"], tensor.bytes().begin(),
+                           [](const Json& byte) { return std::byte{byte.get<uint8_t>()}; });
+  }
+}
+
+Outcome read_runs(const Job& job, const Json& encoded, const std::byte* arena) {
+  const Json& runs = encoded["runs"];
   Outcome outcome;
   outcome.outputs.assign(runs_of(job).begin(), runs_of(job).end());
   for (size_t run = 0; run < runs.size(); ++run) {
@@ -57,6 +70,9 @@ Outcome read_runs(const Job& job, const Json& runs, const std::byte* arena) {
       if (!read_argument(arena, runs[run][index]["offset"], outcome.outputs[run][index])) {
         outcome.stray_write = index;
       }
+    }
+    if (encoded.contains("results")) {
+      add_results(encoded["results"].at(run), outcome.outputs[run]);
     }
   }
   return outcome;
@@ -191,9 +207,12 @@ void WorkerTarget::complete(Json encoded, const char* operation, std::span<const
         return;
       }
       const size_t index = reply["job"];
-      settle(index, reply.size() == 1
-                        ? read_runs(sent.at(index), pending[index]["runs"], arena.data())
-                        : failure_in(reply, worker_->take_log()));
+      if (reply.contains("results")) {
+        pending.at(index)["results"] = reply["results"];
+        return;
+      }
+      settle(index, reply.size() == 1 ? read_runs(sent.at(index), pending[index], arena.data())
+                                      : failure_in(reply, worker_->take_log()));
     });
 
     kills = interruption && interruption->ending == Ending::Killed ? kills + 1 : 0;

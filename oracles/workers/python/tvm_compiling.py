@@ -73,6 +73,11 @@ def prepare(job: Json, after: Listener = _ignore) -> Any:
             builder.names[step["result"]] = _call(getattr(schedule, step["call"]), step, builder)
             after(progress.step, schedule.mod)
         module = schedule.mod
+    return apply_passes(module, job, after)
+
+
+def apply_passes(module: Any, job: Json, after: Listener = _ignore) -> Any:
+    builder = Builder()
     for step in job["passes"]:
         progress.enter(step["name"], "schedule")
         path, _, name = step["call"].rpartition(".")

@@ -19,6 +19,7 @@ from serving import Json, address_of, fork, map_arena, progress, reply, reply_ra
 from tvm_api import from_dlpack, structural_equal, tir, write_object
 from tvm_batch import TABLE_SLOTS, join, table_entries
 from tvm_compiling import compile_module, prepare
+from tvm_graphs import compile_graph
 
 Runner = Callable[[int], None]
 
@@ -58,17 +59,30 @@ def _load_alone(library: Any, request: Json) -> Runner:
     return run
 
 
+def _load_graph(load: Any, request: Json) -> Runner:
+    run_all, arena = load(), map_arena(request["arena"])
+
+    def run(index: int) -> None:
+        runs = request["jobs"][index]["runs"]
+        run_all(index, [[_argument(arena, argument) for argument in each] for each in runs])
+
+    return run
+
+
 def execute_alone(request: Json) -> None:
     """Builds each job as a user's script would, and calls it through TVM's own JIT."""
     jobs = request["jobs"]
     for index, job in enumerate(jobs):
         progress.begin("parse", index)
         try:
-            library = compile_module(prepare(job), job["options"])
+            if "entry" in job:
+                load = partial(_load_graph, compile_graph(job))
+            else:
+                load = partial(_load_alone, compile_module(prepare(job), job["options"]))
         except Exception as error:
             reply_raised(index, error)
         else:
-            run_isolated(jobs, [index], partial(_load_alone, library, request))
+            run_isolated(jobs, [index], partial(load, request))
 
 
 def _load_batch(request: Json) -> Runner:
