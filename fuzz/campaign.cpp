@@ -119,8 +119,16 @@ private:
     try {
       const Targets targets = job == 0 ? std::move(first_targets_) : open_targets();
       double examining_seconds = 0;
+      // The next batch is drawn while this one compiles. One that is never run leaves a gap in the
+      // case numbers, which matters only where the seed is to fix the cases.
+      const auto draw_next = [this] {
+        return std::async(options_.adapts ? std::launch::async : std::launch::deferred,
+                          &Planner::next_batch, &planner_);
+      };
+      auto next = draw_next();
       for (std::vector<Parcel> batch;
-           !is_cut_short() && seconds_left() > 0 && !(batch = planner_.next_batch()).empty();) {
+           !is_cut_short() && seconds_left() > 0 && !(batch = next.get()).empty();) {
+        next = draw_next();
         for (const Parcel& parcel : batch) {
           run_parcel(parcel, *targets[parcel.target], examining_seconds);
         }

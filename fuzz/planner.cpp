@@ -47,9 +47,9 @@ corpus::Case Planner::draw(const Lane& lane, uint64_t number) const {
       return test_case;
     }
     const double cheapness = std::min(lane.generator.cheap_nodes / test_case.function.size(), 1.0);
-    const double worth =
-        lane.feedback.worth(Feedback::traits_of(test_case)) * std::pow(cheapness, 3);
-    if (static_cast<double>(luck.below(1000)) < worth * 1000) {
+    const double needed_worth =
+        static_cast<double>(luck.below(1000)) / 1000 / std::pow(cheapness, 3);
+    if (needed_worth < 1 && needed_worth < lane.feedback.worth(Feedback::traits_of(test_case))) {
       return test_case;
     }
   }

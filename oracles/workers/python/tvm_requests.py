@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ctypes
+import glob
 import mmap
 import os
 import runpy
@@ -85,12 +86,8 @@ def execute_alone(request: Json) -> None:
             run_isolated(jobs, [index], partial(load, request))
 
 
-def _load_batch(request: Json) -> Runner:
-    # The loader would answer a name that it has seen with the library that it has.
-    path = os.path.abspath(f"batch{time.monotonic_ns()}.so")
-    os.rename("batch.so", path)
+def _load_batch(path: str, request: Json) -> Runner:
     library = tvm.runtime.load_module(path)
-    os.unlink(path)
     arena = map_arena(request["arena"])
     table = np.frombuffer(mmap.mmap(-1, TABLE_SLOTS * 8), "uint64")
     table_tensor = from_dlpack(table.__dlpack__())
@@ -155,8 +152,12 @@ def execute_batch(request: Json) -> None:
     if runnable := [index for index in built if jobs[index]["runs"]]:
         progress.begin("link", runnable[0])
         objects = sorted({jobs[index]["object"] + ".o" for index in runnable})
-        subprocess.run(["ld", "-shared", "-z", "muldefs", "-o", "batch.so", *objects], check=True)
-        run_isolated(jobs, runnable, partial(_load_batch, request))
+        # The loader would answer a name that it has seen with the library that it has.
+        for old in glob.glob("batch*.so"):
+            os.unlink(old)
+        path = os.path.abspath(f"batch{time.monotonic_ns()}.so")
+        subprocess.run(["ld", "-shared", "-z", "muldefs", "-o", path, *objects], check=True)
+        run_isolated(jobs, runnable, partial(_load_batch, path, request))
 
 
 def trace(request: Json) -> None:
