@@ -2,7 +2,7 @@
 # dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
 # [tool.tirade]
 # format = 1
-# known.tvm = { verdict = "crash", signature = "crash: CompactBufferAllocation: eval_vec_", seen = ["0.27.0.post1"] }
+# known.tvm = { verdict = "crash", signature = "crash: IntervalSetEvaluator: eval_vec_", seen = ["0.27.0.post1"] }
 # ///
 
 # InternalError: Check failed: (eval_vec_) is false:

@@ -2,7 +2,7 @@
 # dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
 # [tool.tirade]
 # format = 1
-# known.tvm = { verdict = "crash", signature = "crash: StmtSimplify: value == 0 || value == 1", seen = ["0.27.0.post1"] }
+# known.tvm = { verdict = "crash", signature = "crash: CanonicalSimplifier: value == N || value == N", seen = ["0.27.0.post1"] }
 # ///
 
 # ValueError: Check failed: (value == 0 || value == 1) is false: 2 exceeds range of bool

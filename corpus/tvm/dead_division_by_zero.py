@@ -2,7 +2,7 @@
 # dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
 # [tool.tirade]
 # format = 1
-# known.tvm = { verdict = "crash", signature = "crash: RenormalizeSplitPattern: pb->value != 0", seen = ["0.27.0.post1"] }
+# known.tvm = { verdict = "crash", signature = "crash: RewriteSimplifier: pb->value != N", seen = ["0.27.0.post1"] }
 # ///
 
 # InternalError: Check failed: pb->value != 0 (0 vs. 0) : Divide by zero

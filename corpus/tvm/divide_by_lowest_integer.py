@@ -2,7 +2,7 @@
 # dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
 # [tool.tirade]
 # format = 1
-# known.tvm = { verdict = "crash", signature = "crash: LLVM codegen: small.has_value() && (bits == 64 || (*small >= -(int64_t{1} << (bits - 1)) && *s", seen = ["0.27.0.post1"] }
+# known.tvm = { verdict = "crash", signature = "crash: IntSetAnalyzer: small.has_value() && (bits == N || (*small >= -(int64_t{N} << (bits - N)) && *sm", seen = ["0.27.0.post1"] }
 # ///
 
 # ValueError: Check failed: (small.has_value() && (bits == 64 || (*small >= -(int64_t{1} << (bits - 1)) && *small < (int64_t{1} << (bits - 1))))) is false: Literal value 2147483648 exceeds range of int32

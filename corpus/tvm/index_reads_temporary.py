@@ -2,7 +2,7 @@
 # dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
 # [tool.tirade]
 # format = 1
-# known.tvm = { verdict = "crash", signature = "crash: FlattenBuffer: it != flat_map_.end()", seen = ["0.27.0.post1"] }
+# known.tvm = { verdict = "crash", signature = "crash: CompactBufferAllocation: leaves a name undefined", seen = ["0.27.0.post1"] }
 # ///
 
 # InternalError: Check failed: (it != flat_map_.end()) is false: Buffer A is used before its definition (AllocBuffer/DeclBuffer/PrimFunc param)

@@ -2,7 +2,7 @@
 # dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
 # [tool.tirade]
 # format = 1
-# known.tvm = { verdict = "crash", signature = "crash: StmtSimplify: it->second == info", seen = ["0.27.0.post1"] }
+# known.tvm = { verdict = "crash", signature = "crash: ModularSetAnalyzer: it->second == info", seen = ["0.27.0.post1"] }
 # ///
 
 # InternalError: Check failed: (it->second == info) is false: Trying to update var 'x' with a different const bound: original=sym.ModularSet(coeff=1, base=0), new=sym.ModularSet(coeff=0, base=-1)

@@ -2,7 +2,7 @@
 # dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
 # [tool.tirade]
 # format = 1
-# known.tvm = { verdict = "crash", signature = "crash: LowerTVMBuiltin: value >= 0", seen = ["0.27.0.post1"] }
+# known.tvm = { verdict = "crash", signature = "crash: LowerTVMBuiltin: value >= N", seen = ["0.27.0.post1"] }
 # ///
 
 # InternalError: Check failed: (value >= 0) is false: cannot make uint from negative value -2

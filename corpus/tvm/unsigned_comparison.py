@@ -2,7 +2,7 @@
 # dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
 # [tool.tirade]
 # format = 1
-# known.tvm = { verdict = "crash", signature = "crash: StmtSimplify: !((pa && pa->ty.as_or_throw<PrimType>().MatchesCode(DLDataTypeCode::kDLUInt) && ", seen = ["0.27.0.post1"] }
+# known.tvm = { verdict = "crash", signature = "crash: CanonicalSimplifier: !((pa && pa->ty.as_or_throw<PrimType>().MatchesCode(DLDataTypeCode::kDLUInt) && ", seen = ["0.27.0.post1"] }
 # ///
 
 # InternalError: Check failed: (!((pa && pa->ty.as_or_throw<PrimType>().MatchesCode(DLDataTypeCode::kDLUInt) && pa->value == 0U) && (pb && pb->ty.as_or_throw<PrimType>().MatchesCode(DLDataTypeCode::kDLUInt) && pb->value > 0U))) is false: Checked failed. Minuend 's value is 0U and it's dtype is uint while Subtrahend's dtype is uint; which will cause a negative uint

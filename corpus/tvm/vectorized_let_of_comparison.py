@@ -2,7 +2,7 @@
 # dependencies = ["apache-tvm==0.27.0.post1", "apache-tvm-ffi==0.1.14.post1", "numpy"]
 # [tool.tirade]
 # format = 1
-# known.tvm = { verdict = "crash", signature = "crash: InjectVirtualThread: !value_ty.IsScalableVector() && !value_ty.IsFixedLengthVector()", seen = ["0.27.0.post1"] }
+# known.tvm = { verdict = "crash", signature = "crash: IntSetAnalyzer: !value_ty.IsScalableVector() && !value_ty.IsFixedLengthVector()", seen = ["0.27.0.post1"] }
 # ///
 
 # ValueError: Check failed: (!value_ty.IsScalableVector() && !value_ty.IsFixedLengthVector()) is false: IntImm can only take scalar, but boolx2 was supplied.

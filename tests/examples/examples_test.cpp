@@ -73,6 +73,18 @@ TEST_P(EachRelease, KnownBugsGetTheirRecordedVerdictAndPass) {
 
 INSTANTIATE_TEST_SUITE_P(Examples, EachRelease, ::testing::Values("0.19", "0.25", "0.26", "0.27"));
 
+TEST(Examples, KnownGraphBugsGetTheirRecordedVerdictOnTheirOwnRelease) {
+  for (const std::string release : {"0.19", "0.27"}) {
+    std::vector<Row> rows = truth_of("bugs");
+    std::erase_if(rows,
+                  [&](Row& row) { return row["level"] != "relax" || row["dialect"] != release; });
+    const std::vector<nlohmann::json> results = check_rows(rows, tvm_spec(release));
+    for (size_t index = 0; index < results.size(); ++index) {
+      EXPECT_EQ(results[index]["verdict"], rows[index].at(release)) << results[index];
+    }
+  }
+}
+
 TEST(Examples, BuiltinHasNoneOfTheKnownBugs) {
   const std::vector<Row> rows = loop_level_bugs();
   const std::vector<nlohmann::json> results = check_rows(rows, "builtin");
