@@ -57,6 +57,10 @@ def attention(q, k):
     return op.matmul(op.nn.softmax(small(scores)), k)
 
 
+def grouped(x, weights):
+    return op.nn.conv2d(x, op.concat([weights, weights]), groups=2)
+
+
 def resize(method):
     return lambda x: op.image.resize2d(x, (4, 9), method=method)
 
@@ -105,7 +109,7 @@ GRAPHS = [
     ("attention", [(2, 4, 8), (2, 4, 8)], FLOATS, attention),
     ("conv1d", [(2, 3, 9), (2, 3, 3)], NUMBERS, lambda x, w: op.nn.conv1d(x, w, padding=1)),
     ("conv2d", [*IMAGE, (2, 4, 3, 3)], NUMBERS, lambda x, w: op.nn.conv2d(x, w, 2, 1)),
-    ("grouped", [*IMAGE, (2, 2, 3, 3)], FLOATS, lambda x, w: op.nn.conv2d(x, w, groups=2)),
+    ("grouped", [*IMAGE, (2, 2, 3, 3)], FLOATS, grouped),
     ("deconv", [(2, 2, 4, 4), (2, 3, 3, 3)], FLOATS, lambda x, w: op.nn.conv2d_transpose(x, w, 2)),
     ("max_pool", IMAGE, NUMBERS, lambda x: op.nn.max_pool2d(x, 3, 2, 1)),
     ("avg_pool", IMAGE, FLOATS, lambda x: op.nn.avg_pool2d(x, 3, 2, 1, ceil_mode=True)),

@@ -98,7 +98,9 @@ def arguments_for(function, random):
         symbols = dict.fromkeys(re.findall(r"[a-z_]\w*", " ".join(extents)), SYMBOL_VALUE)
         shape = [eval(extent, symbols) for extent in extents]
         dtype = str(getattr(layout.dtype, "dtype", layout.dtype))
-        values = random.integers(0 if dtype[0] in "ub" else -3, 4, shape)
+        # An int64 that an earlier function computed may be an index.
+        is_index = dtype == "int64" and name.startswith("lv")
+        values = random.integers(0 if dtype[0] in "ub" or is_index else -3, 4, shape)
         arrays[name] = (values * (0.75 if "float" in dtype else 1)).astype(dtype)
     return arrays
 

@@ -36,16 +36,24 @@ void drop_inner_regions(ir::Block& block) {
   }
 }
 
-/// TVM gives its root block empty regions, which claim nothing.
-Node without_root_regions(const Node& body) {
-  if (body.operands().size() != 1 || !body[0].is(Op::Block) || body[0].name().text() != "root") {
-    return body;
-  }
-  ir::Block root = ir::Block::of(body[0]);
-  for (Node* regions : {&root.reads, &root.writes}) {
-    *regions = *regions == ir::list({}) ? Node() : *regions;
-  }
-  return root.node();
+/// TVM gives its root block empty regions, and so it does the outermost block of an operator that
+/// is written as plain loops. They claim nothing.
+Node without_empty_regions(const Node& body) {
+  return ir::map_operands(body, [](const Node& statement) {
+    if (!statement.is(Op::Block)) {
+      return statement;
+    }
+    ir::Block block = ir::Block::of(statement);
+    const bool is_root = block.name.text() == "root";
+    const bool is_empty = block.reads == ir::list({}) && block.writes == ir::list({});
+    if (is_root || (is_empty && block.axes.empty() && ir::contains(block.body, Op::Store))) {
+      for (Node* regions : {&block.reads, &block.writes}) {
+        *regions = *regions == ir::list({}) ? Node() : *regions;
+      }
+    }
+    block.body = is_root ? without_empty_regions(block.body) : block.body;
+    return block.node();
+  });
 }
 
 /// Reads the statements of a TVMScript function. They look like Python's, but each one builds IR.
@@ -387,7 +395,7 @@ Node read_prim_func(const Site& site, const UserFunction& definition, bool is_mo
   builder.open();
   reader.read_signature(definition, *builder.signature);
   reader.read_statements(definition.body(), *builder.signature);
-  builder.root_allocations.push_back(without_root_regions(builder.close()));
+  builder.root_allocations.push_back(without_empty_regions(builder.close()));
   builder.function.body = ir::seq(builder.root_allocations);
   return builder.function.node();
 }
