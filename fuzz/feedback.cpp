@@ -45,6 +45,8 @@ void collect_traits(const ir::Node& node, uint64_t parent, uint64_t loop,
 
 } // namespace
 
+double Feedback::Record::share() const { return 1.0 * repeats / (uses + kBenefitOfDoubt); }
+
 Feedback::Traits Feedback::traits_of(const corpus::Case& test_case) {
   Traits traits;
   collect_traits(test_case.function, 0, 0, traits);
@@ -59,21 +61,26 @@ Feedback::Traits Feedback::traits_of(const corpus::Case& test_case) {
 }
 
 double Feedback::worth(const Traits& traits) const {
-  double worst = kToleratedRepeats;
+  // A trait that every case has must not count against any.
+  const double tolerated = std::max(kToleratedRepeats, all_.share());
+  double worst = tolerated;
   for (const uint64_t trait : traits) {
     if (const auto found = records_.find(trait); found != records_.end()) {
-      worst = std::max(worst, 1.0 * found->second.repeats / (found->second.uses + kBenefitOfDoubt));
+      worst = std::max(worst, found->second.share());
     }
   }
-  const double ratio = kToleratedRepeats / worst;
+  const double ratio = tolerated / worst;
   return std::max(ratio * ratio * ratio, kLeastWorth);
 }
 
 void Feedback::learn(const Traits& traits, bool was_repeat) {
-  for (const uint64_t trait : traits) {
-    Record& record = records_[trait];
+  const auto count = [&](Record& record) {
     ++record.uses;
     record.repeats += was_repeat ? 1 : 0;
+  };
+  count(all_);
+  for (const uint64_t trait : traits) {
+    count(records_[trait]);
   }
 }
 

@@ -22,7 +22,9 @@ private:
   struct Record {
     int uses = 0;
     int repeats = 0;
+    double share() const;
   };
+  Record all_;
   std::unordered_map<uint64_t, Record> records_;
 };
 

@@ -13,7 +13,7 @@ constexpr size_t kBatchCases = 256;
 /// A new lane starts with small batches, so that each gets its turn early and learns soon.
 constexpr size_t kFirstBatchCases = 64;
 constexpr double kNewLaneSeconds = 2;
-constexpr int kMostDraws = 30;
+constexpr uint64_t kMostDraws = 10;
 
 /// Most cases take the cheapest route. Wrong alias and overflow flags show only under LLVM's
 /// optimizer, and faults in the parser or the argument checks only from text.
@@ -40,19 +40,27 @@ Planner::Planner(const CampaignOptions& options, std::vector<Profile> profiles, 
 
 corpus::Case Planner::draw(const Lane& lane, uint64_t number) const {
   const Profile& profile = profiles_[lane.target];
+  if (!options_.adapts) {
+    return generate_case(lane.generator, seed_, number, profile);
+  }
+  // A draw is taken with the chance that it is worth; if none is, the one that came nearest.
   Choices luck(ir::mix_hash(seed_, number));
-  for (uint64_t seed = seed_, draws = 1;; seed = ir::mix_hash(seed, draws++)) {
-    corpus::Case test_case = generate_case(lane.generator, seed, number, profile);
-    if (!options_.adapts || draws == kMostDraws) {
-      return test_case;
-    }
+  corpus::Case best;
+  double best_score = 0;
+  for (uint64_t draw = 0; draw < kMostDraws && best_score < 1; ++draw) {
+    corpus::Case test_case =
+        generate_case(lane.generator, ir::mix_hash(seed_, draw), number, profile);
     const double cheapness = std::min(lane.generator.cheap_nodes / test_case.function.size(), 1.0);
-    const double needed_worth =
-        static_cast<double>(luck.below(1000)) / 1000 / std::pow(cheapness, 3);
-    if (needed_worth < 1 && needed_worth < lane.feedback.worth(Feedback::traits_of(test_case))) {
-      return test_case;
+    double score = std::pow(cheapness, 3) * 1000 / static_cast<double>(luck.between(1, 1000));
+    if (score > best_score) {
+      score *= lane.feedback.worth(Feedback::traits_of(test_case));
+    }
+    if (score > best_score) {
+      best_score = score;
+      best = std::move(test_case);
     }
   }
+  return best;
 }
 
 std::vector<Parcel> Planner::next_batch() {

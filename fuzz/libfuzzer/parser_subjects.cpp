@@ -20,12 +20,14 @@ void check_print_and_read(const corpus::Case& test_case, script::Dialect dialect
     return;
   }
   // From here on the text is ours, so a diagnostic is a fault too.
-  const ir::Node again = script::read_function(function_text);
+  const std::vector<corpus::ScriptCase> cases = corpus::read_cases(case_text);
+  const ir::Node again = test_case.function.is(ir::Op::Module)
+                             ? cases.at(0).test_case.function
+                             : script::read_function(function_text);
   if (again != script::ported(test_case.function, dialect)) {
     throw ir::InternalError("print-and-read",
                             function_text + "became\n" + script::print(again, dialect));
   }
-  const std::vector<corpus::ScriptCase> cases = corpus::read_cases(case_text);
   if (cases.empty() || cases.front().test_case.inputs != test_case.inputs) {
     throw ir::InternalError("write-and-read", case_text);
   }

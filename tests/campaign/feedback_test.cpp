@@ -11,20 +11,20 @@ struct Tally {
   int unrelated = 0;
 };
 
-/// Plans a campaign in which every `while` hits a known bug.
-Tally planned_cases(bool adapts) {
+/// Plans a campaign in which every `Min` hits a known bug, or none does.
+Tally planned_cases(bool has_bug) {
   const CampaignOptions options{.generators = generators_named(std::array{std::string("tir")}),
-                                .runs = 3000,
-                                .adapts = adapts};
+                                .runs = 2000};
   Planner planner(options, {{.semantics = reference::Semantics::Builtin}}, 1, 0);
   Tally tally;
   for (std::vector<Parcel> batch; !(batch = planner.next_batch()).empty();) {
     for (const Parcel& parcel : batch) {
       std::vector<bool> repeats;
       for (const corpus::Case& test_case : parcel.cases) {
-        repeats.push_back(ir::contains(test_case.function, ir::Op::While));
-        tally.failing += repeats.back() ? 1 : 0;
-        tally.unrelated += ir::contains(test_case.function, ir::Op::Select) ? 1 : 0;
+        const bool has_trait = ir::contains(test_case.function, ir::Op::Min);
+        repeats.push_back(has_bug && has_trait);
+        tally.failing += has_trait ? 1 : 0;
+        tally.unrelated += ir::contains(test_case.function, ir::Op::FloorMod) ? 1 : 0;
       }
       planner.learn(parcel, repeats, 0.1);
     }

@@ -98,9 +98,14 @@ TEST(Kernel, LeavesNothingBehind) {
     }
   };
   build_many(0);
-  const size_t before = heap_in_use();
-  build_many(200);
-  EXPECT_LT(heap_in_use(), before + 16384);
+  // A table may grow in one round; a leak would show in all.
+  int64_t least_growth = INT64_MAX;
+  for (const int first : {200, 400, 600}) {
+    const auto before = static_cast<int64_t>(heap_in_use());
+    build_many(first);
+    least_growth = std::min(least_growth, static_cast<int64_t>(heap_in_use()) - before);
+  }
+  EXPECT_LT(least_growth, 16384);
 }
 
 TEST(Kernel, RefusesWhatLlvmDoesNotKnow) {

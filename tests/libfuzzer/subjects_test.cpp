@@ -41,6 +41,7 @@ TEST(Libfuzzer, CompilerSubjectsRunOnChoicesAndOnMutatedScripts) {
 TEST(Libfuzzer, ParsersTakeTheirSeedsAndSurviveTheirBeginnings) {
   const std::pair<const char*, std::vector<std::string>> seeds[] = {
       {"scripts", testing::files_in("corpus/tvm", ".py")},
+      {"scripts", {testing::source_path("tests/data/examples/bugs/reshape_view_reused.py")}},
       {"npz", testing::files_in("fuzz/libfuzzer/seeds/npz", ".txt")}};
   for (const auto& [name, files] : seeds) {
     const Subject& subject = subject_named(name);

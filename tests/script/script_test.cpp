@@ -87,6 +87,12 @@ TEST(Script, Functions) {
   }
 }
 
+TEST(Script, AStringThatIsNotUtf8SurvivesPrinting) {
+  const Node function =
+      read_function("@T.prim_func\ndef main(n: T.int32):\n  assert n > 0, '\xFF\\ud800'\n");
+  EXPECT_EQ(read_function(print(function)), function);
+}
+
 TEST(Script, LayoutDoesNotMatter) {
   const Node plain = read_function("@T.prim_func\ndef main(größe: T.Buffer((2,), 'int32')):\n"
                                    "  for i in range(2):\n    größe[i] = i + 1\n");

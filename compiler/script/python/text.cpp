@@ -98,7 +98,12 @@ std::string unescape(std::string_view body, bool raw) {
       value += next;
     }
   }
-  return value;
+  // Only valid text can be printed so that it reads back the same.
+  std::string valid;
+  for (std::string_view rest = value; !rest.empty();) {
+    append_character(valid, take_character(rest));
+  }
+  return valid;
 }
 
 std::string comment_lines(std::string_view text) {
