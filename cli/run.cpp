@@ -44,7 +44,11 @@ Ran not_runnable(const oracles::Expectation& expectation) {
 
 Ran run_on_reference(const corpus::Case& test_case) {
   const oracles::Expectation expectation = oracles::expect(test_case, {});
-  if (expectation.status != reference::Status::Finished) {
+  if (expectation.status == reference::Status::Unstable &&
+      !expectation.runs.front().parameters.empty()) {
+    fmt::print(stderr, "note: a compiler may give other results: {}\n",
+               printable(not_runnable(expectation).message));
+  } else if (expectation.status != reference::Status::Finished) {
     return not_runnable(expectation);
   }
   return {oracles::values_of(expectation.runs.front())};

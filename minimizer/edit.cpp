@@ -21,6 +21,7 @@ uint64_t statement_key(const ir::Node& node) {
 }
 
 /// `site` is a copy, because `sites` grows.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): a reference could point into `sites`.
 void collect_sites(const Site site, bool is_inert, std::vector<Site>& sites) {
   sites.push_back(site);
   const ir::Node& node = site.node;

@@ -101,10 +101,11 @@ private:
       const bool is_ramp = binding.value.is(Op::Ramp) && can_repeat(binding.value);
       values_.emplace(binding.variable.name(), is_ramp ? binding.value : binding.variable);
     }
-    if (binding.body && !(binding.body = widen(binding.body))) {
-      return {};
+    if (!binding.body) {
+      return binding.node();
     }
-    return binding.node();
+    binding.body = widen(binding.body);
+    return binding.body ? binding.node() : Node();
   }
 
   Node widen_access(const Node& node) {

@@ -28,6 +28,7 @@ public:
   void close() {
     for (size_t before = 0; before != known_.size();) {
       before = known_.size();
+      // NOLINTNEXTLINE(modernize-loop-convert): the list grows meanwhile.
       for (size_t index = 0; index < known_.size(); ++index) {
         const Node value = known_[index];
         take_apart(value);

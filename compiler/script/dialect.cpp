@@ -1,6 +1,7 @@
 #include "compiler/script/dialect.h"
 
 #include <charconv>
+#include <memory>
 #include <utility>
 
 namespace tirade::script {
@@ -56,7 +57,7 @@ constexpr Spelling kSpellings[] = {kOldest, modern("0.25", 25), modern("0.26", 2
 std::optional<std::pair<unsigned, unsigned>> major_and_minor(std::string_view version) {
   std::pair<unsigned, unsigned> parts;
   const char* end = version.data() + version.size();
-  const auto major = std::from_chars(version.data(), end, parts.first);
+  const auto major = std::from_chars(std::to_address(version.begin()), end, parts.first);
   if (major.ec != std::errc() || major.ptr == end || *major.ptr != '.') {
     return std::nullopt;
   }

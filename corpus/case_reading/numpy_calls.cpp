@@ -96,7 +96,7 @@ Value call_arange(const Call& call) {
   call.allow_keywords("start stop step dtype");
   const bool has_start = call.find(0, "start") && call.find(1, "stop");
   const Value start = has_start ? call.get(0, "start") : Integer{0};
-  const Value stop = call.get(has_start ? 1 : 0, "stop");
+  const Value& stop = call.get(has_start ? 1 : 0, "stop");
   const Value step = call.find(2, "step") ? call.get(2, "step") : Integer{1};
   const double count =
       std::ceil(call.real(script::operate(call, "-", stop, &start)) / call.real(step));

@@ -133,6 +133,7 @@ public:
 
   Value attribute(const Site& site, ir::Name name) override {
     if (name.text() != "mod") {
+      // NOLINTNEXTLINE(bugprone-parent-virtual-call): a module's answer would be wrong here.
       return Object::attribute(site, name);
     }
     Module* module = make_module(site, members);
@@ -151,6 +152,7 @@ public:
       return {};
     }
     if (among(name, "get get_sref fork_seed can_decompose_padding")) {
+      // NOLINTNEXTLINE(bugprone-parent-virtual-call): a module's answer would be wrong here.
       return Object::method(call);
     }
     if (name == "copy") {

@@ -40,7 +40,9 @@ TEST(Kernel, ChecksItsArguments) {
                             buffer("Square", ir::kInt32.with_lanes(4), {n, n})};
   const Kernel kernel(ir::Function{.params = params}.node(), {.llvm_opt_level = 0});
   const ir::Tensor half(ir::kInt32, {2});
-  const auto square = [](std::vector<int64_t> shape) { return ir::Tensor(ir::kInt32, shape); };
+  const auto square = [](const std::vector<int64_t>& shape) {
+    return ir::Tensor(ir::kInt32, shape);
+  };
 
   EXPECT_EQ(run_on(kernel, {half, square({5, 5, 4})}), std::nullopt);
   EXPECT_EQ(run_on(kernel, {half}), "expected 2 arguments, got 1");
@@ -109,7 +111,9 @@ TEST(Kernel, LeavesNothingBehind) {
 }
 
 TEST(Kernel, RefusesWhatLlvmDoesNotKnow) {
-  const auto building = [](ir::Recipe recipe) { return [=] { Kernel(doubling(), recipe); }; };
+  const auto building = [](const ir::Recipe& recipe) {
+    return [=] { Kernel(doubling(), recipe); };
+  };
   EXPECT_THAT(building({.mcpu = "haswel"}),
               ThrowsMessage<ir::InputError>(HasSubstr("unknown CPU 'haswel'")));
   EXPECT_THAT(building({.mattr = {"+avx2", "+avx3"}}),

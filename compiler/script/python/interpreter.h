@@ -185,7 +185,7 @@ private:
 template <class T> class Setting {
 public:
   Setting(T& variable, std::type_identity_t<T> value) : variable_(variable), before_(variable) {
-    variable = value;
+    variable = std::move(value);
   }
   ~Setting() { variable_ = before_; }
   Setting(const Setting&) = delete;

@@ -95,7 +95,9 @@ std::string substitute(const Site& site, std::string_view format, const Values& 
   std::string text;
   size_t used = 0;
   for (size_t at = 0; at < format.size(); ++at) {
-    if (format[at] != '%' || format.substr(++at).starts_with('%')) {
+    const bool is_directive = format[at] == '%';
+    at += is_directive ? 1 : 0;
+    if (!is_directive || format.substr(at).starts_with('%')) {
       text += format[at];
     } else if (among(format.substr(at, 1), "s d") && used < values.size()) {
       text += to_text(site, values[used++]);

@@ -24,9 +24,10 @@ void Run::spend(int64_t steps) {
 
 ir::Problem Run::problem(std::string kind, std::string detail) const {
   const bool is_operator = site && site.is(ir::Op::Apply);
-  return {std::move(kind),
-          is_operator ? (detail.empty() ? "in " : detail + " in ") + site.name().string() : detail,
-          span};
+  if (is_operator) {
+    detail += (detail.empty() ? "in " : " in ") + site.name().string();
+  }
+  return {std::move(kind), std::move(detail), span};
 }
 
 void Run::stop(Status status, std::string kind, std::string detail) const {
