@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 /// Generated programs are small; one that needs more is not worth its time.
 constexpr int64_t kCampaignFuel = 20'000'000;
 /// The most of its time that a job spends on symptoms which already have a finding.
-constexpr double kExaminingShare = 0.25;
+constexpr double kExaminingShare = 0.2;
 constexpr auto kLongestReduction = 10s;
 /// How long after the campaign's end a reduction may go on.
 constexpr double kOvertimeSeconds = 5;

@@ -8,8 +8,8 @@ namespace tirade::fuzz {
 namespace {
 
 constexpr Generator kGenerators[] = {
-    {"tir", generate_tir_case, 4, 50},
-    {"expr", generate_expr_case, 1, 70},
+    {"tir", generate_tir_case, 6, 35},
+    {"expr", generate_expr_case, 1, 55},
     {"schedule", generate_schedule_case, 1, 130},
 };
 

@@ -9,19 +9,19 @@
 namespace tirade::fuzz {
 namespace {
 
-constexpr size_t kBatchCases = 256;
+constexpr size_t kBatchCases = 384;
 /// A new lane starts with small batches, so that each gets its turn early and learns soon.
 constexpr size_t kFirstBatchCases = 64;
 constexpr double kNewLaneSeconds = 2;
-constexpr uint64_t kMostDraws = 10;
+constexpr uint64_t kMostDraws = 12;
 
 /// Most cases take the cheapest route. Wrong alias and overflow flags show only under LLVM's
 /// optimizer, and faults in the parser or the argument checks only from text.
 oracles::Route route_of(uint64_t number) {
   const uint64_t draw = ir::mix_hash(1, number) % 512;
-  return draw == 0   ? oracles::Route::Alone
-         : draw < 12 ? oracles::Route::OptimizedBatch
-                     : oracles::Route::Batch;
+  return draw == 0  ? oracles::Route::Alone
+         : draw < 8 ? oracles::Route::OptimizedBatch
+                    : oracles::Route::Batch;
 }
 
 } // namespace
