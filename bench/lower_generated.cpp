@@ -1,11 +1,12 @@
 #include "compiler/passes/pipeline.h"
 #include "fuzz/generators/mutator.h"
 
+#include <cstdio>
 #include <fmt/core.h>
 
 // Lowers generated cases with their own recipes, in this process, so that `bench/coverage` can see
 // what they reach. The argument is the number of cases from each generator.
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace tirade;
   const uint64_t cases = argc > 1 ? std::stoull(argv[1]) : 1000;
   const fuzz::Profile profile{.semantics = reference::Semantics::Builtin};
@@ -31,4 +32,7 @@ int main(int argc, char** argv) {
     }
   }
   fmt::print("{} cases lowered, {} declined\n", lowered, declined);
+} catch (const std::exception& error) {
+  std::fputs(error.what(), stderr);
+  return 1;
 }

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Runs one campaign on TVM, prints its rate, and runs every reproducer under plain Python.
 
 usage: tvm_campaign.py TIRADE FOLDER [--target tvm@0.27] [--time 5m] [--gen G] [--seed S]

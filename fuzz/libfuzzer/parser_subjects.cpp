@@ -36,7 +36,7 @@ void check_print_and_read(const corpus::Case& test_case, script::Dialect dialect
 /// An archive of one array, from a line of header and then its data.
 std::string archive_around(std::string_view text) {
   const size_t header = std::min(text.find('\n'), text.size() - 1) + 1;
-  const std::string member = std::string("\x93NUMPY\x01", 8) + static_cast<char>(header % 256) +
+  const std::string member = std::string("\x93NUMPY\x01\x00", 8) + static_cast<char>(header % 256) +
                              static_cast<char>(header / 256) + std::string(text);
   zip_source_t* memory = zip_source_buffer_create(nullptr, 0, 0, nullptr);
   zip_source_keep(memory);
