@@ -150,6 +150,15 @@ TEST(Convert, AScriptFailsOnTheFaultyReleaseAndPassesOnTheFixedOne) {
   }
 }
 
+TEST(Convert, DeclinesAGraphWhoseNameCannotBePrinted) {
+  const ScratchFolder scratch;
+  const std::string file = written(
+      scratch / "graph.py", "@I.ir_module\nclass Module:\n    @R.function\n"
+                            "    def \x92(x: R.Tensor((2,), \"int32\")):\n        return x\n");
+  const JsonRun run = run_json({"convert", file, "-o", scratch / "out.py"});
+  EXPECT_THAT(run.errors, HasSubstr("whose name cannot be printed"));
+}
+
 TEST(Reduce, KeepsTheBugOfALargeProgramOnTvm) {
   const ScratchFolder scratch;
   const JsonRun run = run_json({"reduce", example("big/loop_start_dependent_inner"), "--target",

@@ -85,7 +85,14 @@ bool has_step(const Node& node) {
 
 Node ported(const Node& function, Dialect dialect) {
   if (function.is(Op::Module)) {
-    return ir::map_operands(function, [&](const Node& member) { return ported(member, dialect); });
+    return ir::map_operands(function, [&](const Node& member) {
+      const Node result = ported(member, dialect);
+      // The entry and calls refer to a module's functions by name.
+      if (result.name() != member.name()) {
+        throw ir::Unsupported("a module's function whose name cannot be printed", member.span());
+      }
+      return result;
+    });
   }
   const Node renamed =
       with_printable_names(function.is(Op::Graph) ? ir::unique_names(function) : function);
