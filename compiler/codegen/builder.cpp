@@ -104,7 +104,18 @@ Value Builder::compare(LLVMRealPredicate predicate, Value a, Operand b) {
 }
 
 Value Builder::select(Value condition, Operand when_true, Value when_false) {
-  return LLVMBuildSelect(builder_, condition, when_true.like(when_false), when_false, "");
+  LLVMTypeRef type = LLVMTypeOf(when_false);
+  const LLVMTypeKind kind = LLVMGetTypeKind(type);
+  if (kind != LLVMFloatTypeKind && kind != LLVMDoubleTypeKind) {
+    return LLVMBuildSelect(builder_, condition, when_true.like(when_false), when_false, "");
+  }
+  // At level 0, LLVM blends scalar floats as vectors and may widen an arm's load to 16 bytes, past
+  // the end of its buffer. Choosing between their bits avoids that, and the optimizer undoes it.
+  LLVMTypeRef bits =
+      LLVMIntTypeInContext(LLVMGetTypeContext(type), kind == LLVMFloatTypeKind ? 32 : 64);
+  const auto as_bits = [&](Value value) { return LLVMBuildBitCast(builder_, value, bits, ""); };
+  Value chosen = select(condition, as_bits(when_true.like(when_false)), as_bits(when_false));
+  return LLVMBuildBitCast(builder_, chosen, type, "");
 }
 
 Value Builder::convert(LLVMOpcode opcode, Value value, ir::Type element) {
